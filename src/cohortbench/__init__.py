@@ -1,0 +1,1 @@
+"""Leak-free benchmarks of clinical prediction pipelines."""

@@ -1,0 +1,1 @@
+"""Comparisons between finished cells. Fits no pipeline."""

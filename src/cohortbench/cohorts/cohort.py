@@ -1,0 +1,60 @@
+"""A checked cohort as arrays: what the engine and the analysis read. Imports no pandas."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Column:
+    """A predictor. Nominal (binary too) and ordinal values are stored as positions in `levels`."""
+
+    name: str
+    kind: Literal["numeric", "nominal", "ordinal"]
+    levels: tuple[str, ...] = ()
+    always_keep: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """One label per row, as positions in `names`; -1 where it is blank."""
+
+    names: tuple[str, ...]
+    codes: NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False)
+class ClinicalScore:
+    """A comparator such as TIMI: higher means more risk; NaN where a patient cannot be scored."""
+
+    name: str
+    values: NDArray[np.float64]
+    note: str = ""  # which items are missing or proxies
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Rows in file order, then those of any external cohorts. Blanks are NaN; `y` is 1 for the event.
+
+    `partition` is set by validation by site (a label per site) or on a fixed test set (label 0 is the
+    development rows, each further label one test set). `outcome` holds the outcome as the file spells it.
+    """
+
+    name: str
+    x: NDArray[np.float64]
+    y: NDArray[np.int64]
+    columns: tuple[Column, ...]
+    outcome_name: str
+    outcome: Labels
+    groups: NDArray[np.int64] | None = None
+    partition: Labels | None = None
+    subgroups: dict[str, Labels] = field(default_factory=dict)
+    scores: tuple[ClinicalScore, ...] = ()
+    left_out: dict[str, str] = field(default_factory=dict)  # column name: why it is no predictor
+    notes: tuple[str, ...] = ()  # for the run and the report: never a patient's value
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]

@@ -1,0 +1,1 @@
+"""Splits, stages and the store of cells."""

@@ -1,0 +1,1 @@
+"""Selectors, classifiers and resampling, and the pieces they share."""

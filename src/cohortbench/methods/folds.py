@@ -1,0 +1,61 @@
+"""Assigning rows to folds, for a study's splits and for the inner loops of methods."""
+
+import numpy as np
+
+from cohortbench.methods.base import Skip
+from cohortbench.methods.sharing import note, shared
+from cohortbench.methods.table import Ints, Table
+
+
+def stratified_folds(y: Ints, folds: int, random: np.random.RandomState) -> Ints:
+    """Each row's fold: the same as scikit-learn's shuffled `StratifiedKFold`, without its 1.5 s import."""
+    fold = np.empty(len(y), dtype=np.int64)
+    dealt = 0
+    for outcome in (y[0], 1 - y[0]):
+        rows = np.flatnonzero(y == outcome)
+        hand = np.sort((dealt + np.arange(len(rows))) % folds)
+        random.shuffle(hand)
+        fold[rows] = hand
+        dealt += len(rows)
+    return fold
+
+
+def grouped_folds(y: Ints, groups: Ints, folds: int, random: np.random.RandomState) -> Ints:
+    """Each row's fold, with every group whole and both outcomes spread as evenly as the groups allow."""
+    _, member = np.unique(groups, return_inverse=True)
+    rare = y == (2 * y.sum() <= len(y))
+    counts = np.column_stack([np.bincount(member, rare), np.bincount(member, ~rare)]).astype(np.int64)
+    order = random.permutation(len(counts))
+    order = order[np.lexsort((-counts[order, 1], -counts[order, 0]))]
+    rare_in, common_in, fold = [0] * folds, [0] * folds, np.empty(len(counts), dtype=np.int64)
+    # Largest first, each into the fold that has least of what the group brings.
+    for group, (rare_rows, common_rows) in zip(order.tolist(), counts[order].tolist(), strict=True):
+        load = list(zip(rare_in, common_in, strict=True)) if rare_rows else common_in
+        fold[group] = emptiest = min(range(folds), key=load.__getitem__)
+        rare_in[emptiest] += rare_rows
+        common_in[emptiest] += common_rows
+    return fold[member]
+
+
+def assign_folds(y: Ints, groups: Ints | None, folds: int, random: np.random.RandomState) -> Ints:
+    return stratified_folds(y, folds, random) if groups is None else grouped_folds(y, groups, folds, random)
+
+
+def most_folds(y: Ints, groups: Ints | None) -> int:
+    """The largest number of folds in which each can hold both outcomes."""
+    if groups is None:
+        return int(min(y.sum(), len(y) - y.sum()))
+    return min(len(np.unique(groups[y == outcome])) for outcome in (0, 1))
+
+
+@shared
+def inner_folds(train: Table, folds: int) -> tuple[tuple[Ints, Ints], ...]:
+    """(training rows, held-out rows) per fold: stratified, by group, and fewer where events are few."""
+    possible = most_folds(train.y, train.groups)
+    if possible < 2:
+        raise Skip("An inner loop needs at least 2 patients with each outcome in every training split.")
+    if possible < folds:
+        note(f"An inner loop used fewer than {folds} folds, as a training split has so few events.")
+    folds = min(folds, possible)
+    fold = assign_folds(train.y, train.groups, folds, np.random.RandomState(train.seed_for("inner folds")))
+    return tuple((np.flatnonzero(fold != each), np.flatnonzero(fold == each)) for each in range(folds))

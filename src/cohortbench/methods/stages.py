@@ -1,0 +1,87 @@
+"""The one way to run a method: size limits, blanks and degenerate tables are handled here, once."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cohortbench.methods.base import (
+    Classifier,
+    Constant,
+    Method,
+    Model,
+    Prepared,
+    Resampler,
+    Selection,
+    Selector,
+    Skip,
+    Treatment,
+)
+from cohortbench.methods.imputation import impute
+from cohortbench.methods.sharing import note, shared
+from cohortbench.methods.table import Floats, Table
+
+
+def readable(train: Table, method: Method) -> Table:
+    """The table as the method can take it. Skips one that is past the method's size limit."""
+    spec = method.spec
+    if spec and spec.max_rows and len(train) > spec.max_rows:
+        raise Skip(f"This method takes at most {spec.max_rows:,} training rows; there are {len(train):,}.")
+    return impute(train)[1] if train.has_blanks and not method.can("missing") else train
+
+
+@shared
+def select(train: Table, selector: Selector) -> Selection:
+    return selector.select(readable(train, selector))
+
+
+@shared
+def selected(train: Table, selection: Selection) -> Table:
+    """The training rows in the columns of a selection."""
+    if selection.projection is None:
+        return train if len(selection.columns) == train.width else train.columns(selection.columns)
+    x = selection.apply(train.x)
+    made = (0, x.shape[1] - len(selection.columns))
+    levels, ordinal = train.levels[selection.columns], train.ordinal[selection.columns]
+    return replace(train, x=x, levels=np.pad(levels, made), ordinal=np.pad(ordinal, made))
+
+
+@shared
+def resample(train: Table, resampler: Resampler) -> Table:
+    return resampler.resample(readable(train, resampler))
+
+
+def treat(train: Table, treatment: Treatment, classifier: Classifier) -> Table:
+    if train.width == 0 or train.y.min() == train.y.max():
+        return train
+    if isinstance(treatment, Resampler):
+        return resample(train, treatment)
+    return treatment.prepare(readable(train, treatment), classifier)
+
+
+@shared
+def fit(train: Table, classifier: Classifier) -> Model:
+    """The fitted model. If the classifier takes no blanks, neither does it: see `fit_and_score`."""
+    if train.weights is not None and not classifier.can("weights"):
+        raise Skip("The classifier takes no row weights.")
+    if train.y.min() == train.y.max():
+        how_often = "always" if train.y[0] else "never"
+        note(f"Every training row has the same label, so the model {how_often} predicts the event.")
+        return _constant(train, classifier)
+    if train.width == 0:
+        note("No column was kept, so the model gives every patient the same score.")
+        return _constant(train, classifier)
+    return classifier.fit(readable(train, classifier))
+
+
+def fit_for_blanks(train: Table, classifier: Classifier) -> Model:
+    """The fitted model, made to score rows with blanks whatever the classifier."""
+    model = fit(train, classifier)
+    return model if classifier.can("missing") else Prepared(impute(train)[0], model)
+
+
+def fit_and_score(train: Table, classifier: Classifier, x: Floats) -> Floats:
+    return (fit_for_blanks if np.isnan(x).any() else fit)(train, classifier).score(x)
+
+
+def _constant(train: Table, classifier: Classifier) -> Constant:
+    return Constant(train.prevalence if classifier.can("probabilities") else 2 * train.prevalence - 1)

@@ -1,0 +1,1 @@
+"""What a run will do: config, method specs, catalogue, cells and keys. Imports no numerical library."""
