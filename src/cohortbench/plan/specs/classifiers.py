@@ -1,6 +1,39 @@
-"""Specs of the classifiers that are not built from trees."""
+"""Specs of the regressions, the support vector machines and the other classifiers without trees or layers."""
 
-from cohortbench.plan.specs.declare import Spec
+from collections.abc import Mapping
+from typing import Any
+
+from cohortbench.plan.specs.declare import Option, Spec, number, whole, word
+
+KERNEL_ROWS = 20_000
+_RIDGE = number(1.0, "Inverse strength of the ridge penalty; 1e8 gives plain maximum likelihood", 1e-12)
+_NEWTON = ("classifiers/newton.py", "classifiers/linear.py")
+_SVM = ("classifiers/smo.py", "classifiers/svm_kernels.py", "classifiers/linear.py")
+_AS_SMO = (
+    "Blanks are filled by mean and mode, as in SMO. Margins differ from SMO's by its looser stopping rule."
+)
+
+
+def _svm_options(scale: str) -> dict[str, Option]:
+    return {
+        "c": number(1.0, "Cost of a margin violation", 1e-9, 1e6),
+        "scale": word(scale, "Scale columns to [0, 1], or to mean 0 and SD 1", ("range", "standard")),
+    }
+
+
+def _gamma(default: float | str) -> Option:
+    return number(
+        default, "Kernel coefficient; `scale` is 1 / (columns × variance)", high=1000, words=("scale",)
+    )
+
+
+def _newton_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
+    return 2e-4 + rows * (3e-7 + 3e-8 * columns + 2e-10 * min(rows, columns) ** 2)
+
+
+def _kernel_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
+    return 5e-4 + 1e-8 * rows * columns + rows**2 * (4e-9 + 4e-11 * columns)
+
 
 SPECS = (
     Spec(
@@ -9,5 +42,117 @@ SPECS = (
         "Gives every patient the training prevalence, and so predicts the commoner outcome.",
         source="WEKA's ZeroR; scikit-learn's `DummyClassifier`",
         abilities=("probabilities", "weights", "counts", "missing"),
+    ),
+    Spec(
+        "logistic",
+        "classifiers.logistic:Logistic",
+        "Logistic regression with a ridge penalty, on standardised columns.",
+        source="le Cessie and van Houwelingen 1992; scikit-learn's `LogisticRegression`",
+        differences="Runs to convergence, where scikit-learn stops at a tolerance of 1e-4. WEKA's Logistic and "
+        "R's glm have next to no penalty: set `c: 1e8`. Importance is the Wald |z| of the penalised fit.",
+        options={"c": _RIDGE},
+        abilities=("probabilities", "weights", "counts"),
+        grid={"c": (0.01, 0.1, 1.0, 10.0)},
+        uses=_NEWTON,
+        seconds=_newton_seconds,
+    ),
+    Spec(
+        "gaussian_nb",
+        "classifiers.gaussian_nb:GaussianNB",
+        "Naive Bayes that takes every encoded column, indicators too, to be normal within each outcome.",
+        source="scikit-learn's `GaussianNB`, on standardised columns",
+        differences="None. For WEKA's model, which counts the levels of nominal columns, use `naive_bayes`.",
+        options={"smoothing": number(1e-9, "Added to every variance of a standardised column", 1e-15)},
+        abilities=("probabilities", "weights", "counts"),
+        grid={"smoothing": (1e-9, 1e-3, 0.1, 1.0)},
+    ),
+    Spec(
+        "knn",
+        "classifiers.knn:Knn",
+        "The share of events among the nearest training rows, on standardised columns.",
+        source="Cover and Hart 1967; scikit-learn's `KNeighborsClassifier`",
+        differences="Of rows at the same distance, the earlier one is taken.",
+        options={"k": whole(5, "Neighbours that vote", high=1000)},
+        abilities=("probabilities", "keeps_rows"),
+        grid={"k": (5, 11, 21, 41)},
+        seconds=lambda rows, columns, options: (
+            3e-4 + 1e-8 * rows * columns + rows**2 * (2e-10 + 1.2e-11 * columns)
+        ),
+    ),
+    Spec(
+        "svm_linear",
+        "classifiers.svm:LinearSvm",
+        "A support vector machine with a linear kernel.",
+        source="Cortes and Vapnik 1995; Platt 1998; WEKA's SMO",
+        differences=_AS_SMO,
+        options=_svm_options("range"),
+        abilities=("weights", "counts", "missing"),
+        grid={"c": (0.01, 0.1, 1.0, 10.0)},
+        uses=_SVM,
+        seconds=_kernel_seconds,
+    ),
+    Spec(
+        "svm_rbf",
+        "classifiers.svm:RadialSvm",
+        "A support vector machine with the kernel exp(-gamma |a - b|²).",
+        source="Cortes and Vapnik 1995; scikit-learn's `SVC`, on standardised columns",
+        differences="Margins agree with LIBSVM's to its stopping tolerance of 0.001.",
+        options={**_svm_options("standard"), "gamma": _gamma("scale")},
+        abilities=("weights", "counts", "keeps_rows"),
+        grid={"c": (0.25, 1.0, 4.0), "gamma": ("scale", 0.01, 0.001)},
+        uses=_SVM,
+        max_rows=KERNEL_ROWS,
+        seconds=_kernel_seconds,
+    ),
+    Spec(
+        "svm_poly",
+        "classifiers.svm:PolynomialSvm",
+        "A support vector machine with the kernel (gamma a·b + offset) ^ degree.",
+        source="Cortes and Vapnik 1995; WEKA's SMO with `PolyKernel -E 2 -L`",
+        differences=_AS_SMO,
+        options={
+            **_svm_options("range"),
+            "degree": whole(2, "Degree of the polynomial", high=5),
+            "gamma": _gamma(1.0),
+            "offset": number(1.0, "0 leaves out the terms of lower degree", 0, 1000),
+        },
+        abilities=("weights", "counts", "missing", "keeps_rows"),
+        grid={"c": (0.01, 0.1, 1.0), "degree": (2, 3)},
+        uses=_SVM,
+        max_rows=KERNEL_ROWS,
+        seconds=_kernel_seconds,
+    ),
+    Spec(
+        "svm_puk",
+        "classifiers.svm:PearsonSvm",
+        "A support vector machine with the Pearson VII universal kernel.",
+        source="Üstün, Melssen and Buydens 2006; WEKA's SMO with `Puk`",
+        differences=_AS_SMO,
+        options={
+            **_svm_options("range"),
+            "omega": number(1.0, "Shape of the peak: 1 is Lorentzian, large values near Gaussian", 0.1, 1000),
+            "sigma": number(1.0, "Width of the peak at half its height", 0.01),
+        },
+        abilities=("weights", "counts", "missing", "keeps_rows"),
+        grid={"c": (1.0, 10.0), "sigma": (1.0, 3.0, 10.0)},
+        uses=_SVM,
+        max_rows=KERNEL_ROWS,
+        seconds=_kernel_seconds,
+    ),
+    Spec(
+        "lvq",
+        "classifiers.lvq:Lvq",
+        "Learning vector quantisation: the outcome of the nearest of a few learned prototypes.",
+        source="Kohonen 1990; `lvqinit`, `olvq1` and `lvq1` of R's class package",
+        differences="Columns are standardised, each outcome gets at least one prototype, and the default size "
+        "is capped. R gives a class only; here the score is a margin from the distances to both outcomes.",
+        options={
+            "size": whole(None, "Prototypes; by default 0.4 per encoded column, 2 to 50", low=2, high=2000),
+            "k": whole(5, "Prototypes start at rows that this many neighbours classify correctly", high=1000),
+        },
+        abilities=("weights", "keeps_rows"),
+        grid={"size": (4, 8, 16, 32)},
+        uses=("classifiers/knn.py",),
+        seconds=lambda rows, columns, options: 1e-3 + 4e-8 * rows * columns + 3e-5 * columns,
     ),
 )
