@@ -1,5 +1,80 @@
-"""Specs of the trees and of the ensembles."""
+"""Specs of the trees, the ensembles and WEKA's naive Bayes."""
 
-from cohortbench.plan.specs.declare import Spec
+import math
+from collections.abc import Mapping
+from typing import Any
 
-SPECS: tuple[Spec, ...] = ()
+from cohortbench.plan.specs.declare import Spec, number, whole
+
+_GINI_TREES = ("classifiers/tree_growing.py", "classifiers/tree_scoring.py")
+_DEPTH = whole(None, "Most splits on the way to a leaf; no limit by default")
+
+
+def _forest_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
+    return 5e-4 + options["trees"] * 2.5e-9 * rows * math.log2(rows + 1) * math.sqrt(columns)
+
+
+SPECS = (
+    Spec(
+        "random_forest",
+        "classifiers.random_forest:RandomForest",
+        "Averages full Gini trees, each grown on a bootstrap sample with a random few columns tried per split.",
+        source="Breiman (2001); scikit-learn's `RandomForestClassifier`",
+        differences="500 trees, not 100. `min_leaf` counts a row as often as the bootstrap drew it. Importance is "
+        "ranger's scaled permutation importance, not the fall in impurity.",
+        options={
+            "trees": whole(500, "Number of trees", high=100_000),
+            "features": whole(
+                "sqrt",
+                "Columns tried per split, each indicator counting as one",
+                words=("sqrt", "log2", "third", "all"),
+            ),
+            "min_leaf": whole(1, "Fewest rows in a leaf"),
+            "depth": _DEPTH,
+        },
+        abilities=("probabilities", "weights", "counts"),
+        grid={"features": ("sqrt", "third"), "min_leaf": (1, 5, 15)},
+        uses=_GINI_TREES,
+        seconds=_forest_seconds,
+    ),
+    Spec(
+        "xgboost",
+        "classifiers.xgboost:XGBoost",
+        "Gradient-boosted trees.",
+        source="Chen and Guestrin (2016); XGBoost's `XGBClassifier`",
+        options={
+            "rounds": whole(100, "Number of trees (`n_estimators`)", high=100_000),
+            "depth": whole(6, "Most splits on the way to a leaf (`max_depth`)", high=64),
+            "rate": number(0.3, "Shrinkage of each tree (`learning_rate`)", high=1),
+            "min_child_weight": number(1.0, "Least sum of second derivatives in a leaf", low=0),
+            "subsample": number(1.0, "Share of rows per tree", high=1),
+            "column_share": number(1.0, "Share of columns per tree (`colsample_bytree`)", high=1),
+            "l2": number(1.0, "Ridge penalty on leaf values (`reg_lambda`)", low=0),
+        },
+        abilities=("probabilities", "weights", "missing", "reads_blanks"),
+        grid={"depth": (2, 4, 6), "rate": (0.05, 0.3)},
+        imports=("xgboost",),
+        seconds=lambda rows, columns, options: 2e-3 + options["rounds"] * (1e-4 + 5e-9 * rows * columns),
+    ),
+    Spec(
+        "cart",
+        "classifiers.cart:Cart",
+        "One unpruned tree of binary Gini splits.",
+        source="Breiman, Friedman, Olshen and Stone (1984); scikit-learn's `DecisionTreeClassifier`",
+        differences="Equally good splits are chosen between by other random draws. With weights, a `min_leaf` above 1 "
+        "counts weight, scaled so that the average row weighs 1.",
+        options={"min_leaf": whole(1, "Fewest rows in a leaf"), "depth": _DEPTH},
+        abilities=("probabilities", "weights", "counts"),
+        grid={"depth": (3, 5, None), "min_leaf": (1, 5, 15)},
+        uses=_GINI_TREES,
+        seconds=lambda rows, columns, options: 3e-4 + 5e-9 * rows * math.log2(rows + 1) * columns,
+    ),
+    Spec(
+        "naive_bayes",
+        "classifiers.naive_bayes:NaiveBayes",
+        "Naive Bayes with smoothed counts for nominal columns and a normal curve for numbers. Skips blanks.",
+        source="John and Langley (1995); WEKA's `NaiveBayes`",
+        abilities=("probabilities", "weights", "counts", "missing"),
+        seconds=lambda rows, columns, options: 3e-4 + 5e-8 * rows * columns,
+    ),
+)
