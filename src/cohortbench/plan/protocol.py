@@ -98,6 +98,10 @@ class Protocol:
         return "as published" if self.as_published else "leak-free"
 
     @property
+    def selects_once(self) -> bool:
+        return self.as_published is not None and self.as_published.select_on_all_rows
+
+    @property
     def plain(self) -> dict[str, Any]:
         return {
             "validation": self.validation.model_dump(mode="json", by_alias=True, exclude_none=True),

@@ -1,0 +1,9 @@
+# Snakemake applies this to every run, over any --profile: keep cores, executor and resources out of it.
+scheduler: greedy
+# The run holds its own lock, which ends with the process, so a killed run resumes without --unlock.
+nolock: true
+rerun-incomplete: true
+# Receipts decide what is stale, so Snakemake needs neither its other triggers nor its records.
+rerun-triggers: mtime
+drop-metadata: true
+quiet: [rules, host]

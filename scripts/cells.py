@@ -1,0 +1,5 @@
+"""Compute one batch of cells."""
+
+from cohortbench.cli import jobs
+
+jobs.start(jobs.cells)

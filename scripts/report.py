@@ -1,0 +1,5 @@
+"""Write a study's summary, tables, figures and report."""
+
+from cohortbench.cli import jobs
+
+jobs.start(jobs.report)

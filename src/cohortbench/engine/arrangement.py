@@ -1,0 +1,57 @@
+"""Training rows as a table that owes nothing to the test rows or to the file's column order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cohortbench.cohorts.cohort import Cohort
+from cohortbench.engine.splits import Training
+from cohortbench.methods.base import Transform
+from cohortbench.methods.table import Floats, Ints, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Arrangement(Transform):
+    """Output column j is the cohort's column `order[j]`.
+
+    Where training rows lack a level, column `recoded[i]` has its codes looked up in `codes[i]`: levels seen
+    only outside the training rows become blanks.
+    """
+
+    order: Ints
+    recoded: tuple[int, ...]
+    codes: tuple[Floats, ...]
+
+    def apply(self, x: Floats) -> Floats:
+        return _recode(x, self.recoded, self.codes).take(self.order, axis=1)
+
+
+def arrange(cohort: Cohort, training: Training) -> tuple[Arrangement, Table]:
+    """Columns are put in the order of their training values, so that no tie is broken by the file's layout."""
+    x = cohort.x[training.rows]
+    levels = np.zeros(x.shape[1], dtype=np.int64)
+    lookups = {}
+    for at, column in enumerate(cohort.columns):
+        if column.kind == "nominal":
+            values = x[:, at]
+            seen = np.bincount(values[~np.isnan(values)].astype(np.int64), minlength=len(column.levels)) > 0
+            levels[at] = max(seen.sum(), 1)
+            if not seen.all():
+                lookups[at] = np.where(seen, np.cumsum(seen) - 1, np.nan)
+    recoded, codes = tuple(lookups), tuple(lookups.values())
+    x = _recode(x, recoded, codes)
+    ordinal = np.array([column.kind == "ordinal" for column in cohort.columns])
+    order = np.array(sorted(range(x.shape[1]), key=lambda at: (x[:, at].tobytes(), levels[at], ordinal[at])))
+    groups = (
+        None if cohort.groups is None else np.unique(cohort.groups[training.rows], return_inverse=True)[1]
+    )
+    table = Table(x, cohort.y[training.rows], levels, ordinal, training.seed, groups=groups)
+    return Arrangement(order, recoded, codes), table.columns(order)
+
+
+def _recode(x: Floats, columns: tuple[int, ...], codes: tuple[Floats, ...]) -> Floats:
+    x = x.copy() if columns else x
+    for at, lookup in zip(columns, codes, strict=True):
+        known = ~np.isnan(x[:, at])
+        x[known, at] = lookup[x[known, at].astype(np.int64)]
+    return x

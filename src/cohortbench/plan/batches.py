@@ -1,0 +1,72 @@
+"""Packing cells into jobs. A job costs seconds to start and a cell often milliseconds."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from cohortbench.plan.cells import Cell
+from cohortbench.plan.files import digest
+
+# CPU seconds in a batch: minutes on a cluster job's four cores, and start-up is small change even on 64.
+BATCH_SECONDS = 1200.0
+SECONDS_PER_FIT = 5e-4  # splitting, scoring and bookkeeping
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    cells: tuple[Cell, ...]
+    seconds: float  # rough CPU time
+
+    @cached_property
+    def key(self) -> str:
+        return digest([cell.file for cell in self.cells])
+
+
+def pack(cells: Iterable[Cell], cells_per_job: int | None) -> tuple[Batch, ...]:
+    """Batches that depend on the config alone. Cells that share stages stay together where they can."""
+    by_selection: dict[tuple[str, str], dict[str, Cell]] = {}
+    for cell in cells:
+        by_selection.setdefault((cell.dataset, cell.selection_key), {}).setdefault(cell.file, cell)
+    units = [unit for group in by_selection.values() for unit in _units(list(group.values()))]
+    if cells_per_job:
+        each = [(cell, unit.seconds / len(unit.cells)) for unit in units for cell in unit.cells]
+        runs = (each[start : start + cells_per_job] for start in range(0, len(each), cells_per_job))
+        return tuple(Batch(tuple(cell for cell, _ in run), sum(cost for _, cost in run)) for run in runs)
+    batches, members, seconds = [], list[Cell](), 0.0
+    for unit in units:
+        if members and seconds + unit.seconds > BATCH_SECONDS:
+            batches.append(Batch(tuple(members), seconds))
+            members, seconds = [], 0.0
+        members += unit.cells
+        seconds += unit.seconds
+    return (*batches, Batch(tuple(members), seconds))
+
+
+def _units(cells: list[Cell]) -> Iterator[Batch]:
+    """The cells of one selection, whole; or by classifier, where fitting costs far more than selecting."""
+    source, count = cells[0].sample.source, _trainings(cells[0])
+    rows, columns = source.rows, source.columns
+    selecting = cells[0].selector.seconds(rows, columns) * (1 if cells[0].protocol.selects_once else count)
+    families = []
+    for classifier, members in groupby(cells, key=lambda cell: cell.classifier):
+        family = tuple(members)
+        # MetaCost's bags serve every ratio, and each ratio is then fitted once more.
+        bags = max(int(cell.resampling.options.get("bags", 0)) for cell in family)
+        fitting = (len(family) + bags) * (classifier.seconds(rows, columns) + SECONDS_PER_FIT)
+        families.append(Batch(family, count * fitting))
+    fitting = sum(family.seconds for family in families)
+    if fitting < max(BATCH_SECONDS, 2 * selecting):
+        yield Batch(tuple(cells), selecting + fitting)
+    else:
+        yield from (Batch(family.cells, family.seconds + selecting / len(families)) for family in families)
+
+
+def _trainings(cell: Cell) -> int:
+    """About how many training sets the cell's validation has."""
+    by = cell.protocol.validation
+    if by.scheme == "folds":
+        return by.repeats * (by.folds + by.nested * by.folds * (by.folds - 1) // 2)
+    if by.fixed_test:
+        return 1 + by.nested * by.folds * by.repeats
+    return (by.repeats if by.holdout else 5) * (1 + by.nested * by.folds)

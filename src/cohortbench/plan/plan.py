@@ -1,0 +1,106 @@
+"""Everything that one run is to do, worked out from the config before any job starts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from cohortbench.plan.batches import Batch, pack
+from cohortbench.plan.cells import Cell
+from cohortbench.plan.choices import MAX_CELLS, Choice
+from cohortbench.plan.config import Config, located_in, read_config
+from cohortbench.plan.errors import ConfigError
+from cohortbench.plan.home import HOME, PACKAGE
+from cohortbench.plan.samples import Sample
+from cohortbench.plan.sources import Source, resolve
+from cohortbench.plan.strict import parse
+from cohortbench.plan.studies import Study, plan_study
+
+DEFAULT_CONFIG = HOME / "config.yaml"
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    base: Path  # the folder that the config's paths are relative to
+    results: Path
+    config: Config
+    studies: Mapping[str, Study]
+
+    @property
+    def cells(self) -> list[Cell]:
+        """Every cell to compute. One that two studies share is listed twice."""
+        return [cell for study in self.studies.values() for cell in (*study.cells, *study.baselines.values())]
+
+    @cached_property
+    def batches(self) -> dict[str, Batch]:
+        return {batch.key: batch for batch in pack(self.cells, self.config.cells_per_job)}
+
+    @cached_property
+    def methods(self) -> list[Choice]:
+        """One choice of each method that the cells use, inner ones included."""
+        outer = {id(choice): choice for cell in self.cells for choice in cell.choices}
+        return list(
+            {(each.axis, each.name): each for choice in outer.values() for each in choice.family()}.values()
+        )
+
+    @property
+    def samples(self) -> list[Sample]:
+        return list(
+            {sample.key: sample for study in self.studies.values() for sample in study.samples}.values()
+        )
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        return {source.name: source for sample in self.samples for source in sample.sources}
+
+    def snapshot(self, sample: Sample) -> Path:
+        """Where the checked cohort is kept. Later jobs read this, so a file edited in mid-run mixes nothing."""
+        return self.results / "work" / "cohorts" / f"{sample.key}.npz"
+
+
+def load_plan(path: Path | None = None, overrides: Mapping[str, Any] | None = None) -> Plan:
+    """The plan of a config file, or of the default one. `overrides` replaces top-level keys."""
+    given = _given(path, overrides)
+    with located_in(path or DEFAULT_CONFIG):
+        return make_plan(given, _base(path))
+
+
+def results_folder(path: Path | None, overrides: Mapping[str, Any] | None) -> Path:
+    """Where a config's results are, without planning it."""
+    return _results(
+        _base(path), str(_given(path, overrides).get("results", Config.model_fields["results"].default))
+    )
+
+
+def _given(path: Path | None, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
+    return read_config(path or DEFAULT_CONFIG) | dict(overrides or {})
+
+
+def _base(path: Path | None) -> Path:
+    """The default and an installed config must not write their results among the program's files."""
+    return Path.cwd() if path is None or path.resolve().is_relative_to(PACKAGE) else path.absolute().parent
+
+
+def _results(base: Path, given: str) -> Path:
+    return (base / Path(given).expanduser()).resolve()
+
+
+def make_plan(given: Mapping[str, Any], base: Path) -> Plan:
+    config = parse(Config, given)
+    source = cache(lambda name: resolve(name, config.datasets, base))
+    studies, count = {}, 0
+    for name, entry in config.studies.items():
+        try:
+            studies[name] = plan_study(name, entry, source, base)
+        except ConfigError as error:
+            in_datasets = error.place[:1] == ("datasets",) and len(error.place) > 1
+            raise ConfigError(
+                str(error), error.place if in_datasets else ("studies", name, *error.place)
+            ) from None
+        if (count := count + len(studies[name].cells)) > MAX_CELLS:
+            raise ConfigError(f"The studies have more than the limit of {MAX_CELLS:,} cells.", ("studies",))
+    results = _results(base, config.results)
+    if results.exists() and not results.is_dir():
+        raise ConfigError(f"{results} is a file, not a folder.", ("results",))
+    return Plan(base, results, config, studies)

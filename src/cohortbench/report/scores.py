@@ -1,0 +1,52 @@
+"""scores.csv, a row per cell, and the top rows that a run ends with."""
+
+import csv
+from collections.abc import Iterable
+from pathlib import Path
+
+from cohortbench.engine.store import read_record
+from cohortbench.plan.studies import Study
+from cohortbench.report.tables import TextTable, Value
+
+CELL = ("dataset", "selector", "classifier", "resampling")
+METRICS = (
+    *("auc", "accuracy", "balanced_accuracy", "sensitivity", "specificity", "precision", "npv", "f1"),
+    *("g_mean", "mcc", "average_precision", "log_loss", "brier", "tp", "fp", "fn", "tn"),
+)
+COLUMNS = (*CELL, "status", "reason", *METRICS, "cpu_seconds", "protocol", "part", "warnings", "file")
+
+
+def scores_table(results: Path, study: Study) -> TextTable:
+    rows: list[list[Value]] = []
+    for part in study.parts:
+        for cell in part.cells:
+            record = read_record(results, cell)
+            which = [cell.dataset, *(choice.label for choice in cell.choices), record.status, record.reason]
+            about = [part.protocol.label, part.name, " ".join(record.warnings), cell.file]
+            rows.append([*which, *map(record.metrics.get, METRICS), record.cpu_seconds, *about])
+    return TextTable("scores", f"Scores of {study.name}", COLUMNS, rows)
+
+
+def read_scores(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def top_rows(study: Study, scores: Iterable[dict[str, str]], count: int) -> TextTable:
+    """The leak-free cells with the highest AUC on each dataset."""
+    by_dataset: dict[str, list[dict[str, str]]] = {}
+    first = next((part.name for part in study.parts if not part.protocol.as_published), None)
+    for row in scores:
+        if row["part"] == first and row["auc"]:
+            by_dataset.setdefault(row["dataset"], []).append(row)
+    shown = ("auc", "sensitivity", "specificity")
+    rows = [
+        [*(_short(row[key]) for key in CELL), *(float(row[key] or "nan") for key in shown)]
+        for rows in by_dataset.values()
+        for row in sorted(rows, key=lambda row: -float(row["auc"]))[:count]
+    ]
+    return TextTable("top", f"{study.name}: highest leak-free AUC", (*CELL, *shown), rows)
+
+
+def _short(label: str) -> str:
+    return label if len(label) <= 32 else f"{label[:29]}..."
