@@ -1,0 +1,86 @@
+"""Running studies in tests: in this process, or through the real Snakemake."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import yaml
+
+from cohortbench.analysis.results import read_study
+from cohortbench.cohorts.load import load
+from cohortbench.cohorts.snapshot import to_bytes
+from cohortbench.engine.batch import compute_cells
+from cohortbench.plan.files import write_whole
+from cohortbench.plan.plan import make_plan
+from tests.support import ROOT
+
+
+def write_cohort(path, rows=120, columns=6, signal=1.5, seed=0):
+    """A CSV with numbers x0, x1, ... of which the first two predict the 0/1 outcome `died`."""
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(rows, columns)).round(3)
+    y = random.random(rows) < 1 / (1 + np.exp(1 - signal * x[:, :2].sum(axis=1)))
+    lines = [[*(f"x{at}" for at in range(columns)), "died"]]
+    lines += [[*row, int(event)] for row, event in zip(x.tolist(), y, strict=True)]
+    path.write_text("".join(",".join(map(str, line)) + "\n" for line in lines))
+    return x, y.astype(int)
+
+
+def compute(config, folder, workers=1):
+    """Compute every cell of a config without Snakemake. Returns its plan."""
+    plan = make_plan(config, folder)
+    for sample in plan.samples:
+        write_whole(plan.snapshot(sample), to_bytes(load(sample)))
+    for batch in plan.batches.values():
+        list(compute_cells(plan, batch.cells, workers))
+    return plan
+
+
+def study_results(folder, datasets_section=None, **study):
+    """(plan, StudyResults) of a config with the one study "main"."""
+    plan = compute({"datasets": datasets_section or {}, "studies": {"main": study}}, folder)
+    return plan, read_study(plan, plan.studies["main"])
+
+
+class Project:
+    """A user's folder with a config, run by the real Snakemake."""
+
+    def __init__(self, folder, config, source=None):
+        self.folder, self.config, self.results = folder, config, folder / "results"
+        self.home = source or ROOT
+        self.environment = os.environ | {"PYTHONPATH": str(self.home / "src")}
+
+    def command(self, *arguments, cores=2):
+        (self.folder / "my.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
+        snakemake = [sys.executable, "-m", "snakemake", *arguments, "--snakefile", str(self.home / "Snakefile")]
+        return [*snakemake, "--configfile", "my.yaml", "--cores", str(cores)]
+
+    def run(self, *arguments, cores=2, succeeds=True):
+        """Returns all that the run printed."""
+        done = subprocess.run(
+            self.command(*arguments, cores=cores),
+            cwd=self.folder,
+            env=self.environment,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        assert (done.returncode == 0) == succeeds, done.stdout
+        return done.stdout
+
+    def computed(self, *arguments, **options):
+        """Run to scores.csv, and return the score files that the run wrote, as records."""
+        before = self.cell_times()
+        self.run("scores", *arguments, **options)
+        return [json.loads(path.read_text()) for path, time in self.cell_times().items() if before.get(path) != time]
+
+    def cell_times(self):
+        return {path: path.stat().st_mtime_ns for path in self.results.glob("cells/**/*.json")}
+
+    def scores(self, study="main"):
+        """The rows of scores.csv, without the CPU time."""
+        with (self.results / study / "scores.csv").open() as stream:
+            return [row | {"cpu_seconds": None} for row in csv.DictReader(stream)]
