@@ -56,9 +56,9 @@ def test_rose_spreads_like_the_smoothed_bootstrap_of_imbalanced_learn():
     from imblearn.over_sampling import RandomOverSampler
 
     table = table_of([0, 0, 0])
-    theirs, _ = RandomOverSampler(sampling_strategy={1: 20_000}, shrinkage=1, random_state=0).fit_resample(
-        table.x, table.y
-    )
+    # Its bandwidth counts all 150 rows, where ROSE counts the 30 of the class.
+    peer = RandomOverSampler(sampling_strategy={1: 20_000}, shrinkage=(150 / 30) ** (1 / 7), random_state=0)
+    theirs, _ = peer.fit_resample(table.x, table.y)
     ours = resampled(table, "rose", rows=40_000)
     assert ours.x[ours.y == 1].std(axis=0) == pytest.approx(theirs[len(table) :].std(axis=0), rel=0.03)
 
