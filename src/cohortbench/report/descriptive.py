@@ -1,0 +1,96 @@
+"""Who the patients are: the predictors by outcome, and how the outcome was read."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cohortbench.cohorts.cohort import Cohort, Column
+from cohortbench.methods.table import Floats, Ints
+from cohortbench.report.privacy import MASKED, MASKING_NOTE, SMALLEST, masked, masked_table, with_share
+from cohortbench.report.tables import TextTable, Value
+
+MOST_LEVELS = 12
+
+
+def cohort_table(cohort: Cohort, public: bool, name: str = "cohort", most: int | None = None) -> TextTable:
+    """The first `most` predictors, for patients with and without the event and for all."""
+    sizes = [int(cohort.y.sum()), int((1 - cohort.y).sum()), len(cohort.y)]
+    rows: list[list[Value]] = []
+    for at, column in enumerate(cohort.columns[:most]):
+        describe = _numeric if column.kind == "numeric" else _categorical
+        for place, row in enumerate(describe(column, cohort.x[:, at], cohort.y, sizes, public)):
+            rows.append([column.name if place == 0 else "", *row])
+    notes = ["Numbers are given as median (quartiles), categories as patients (share of the column)."]
+    if most is not None and len(cohort.columns) > most:
+        notes.append(f"The first {most:,} of {len(cohort.columns):,} predictors are shown.")
+    groups = (
+        f"{group} (n = {size:,})" for group, size in zip(("Event", "No event", "All"), sizes, strict=True)
+    )
+    columns = ("Predictor", "Value", *groups)
+    return TextTable(name, f"Patients of {cohort.name}, by outcome", columns, rows, notes + _masking(public))
+
+
+def outcome_table(cohort: Cohort, public: bool, name: str = "outcome") -> TextTable:
+    """Each value of the outcome column, and what it counts as."""
+    rows: list[list[Value]] = []
+    for side, meaning in ((1, "event"), (0, "no event")):
+        codes, counts = np.unique(cohort.outcome.codes[cohort.y == side], return_counts=True)
+        # A side's only value repeats the cohort's number of events, which is always given.
+        for code, count in zip(codes, masked(counts, public or len(codes) == 1), strict=True):
+            rows.append([cohort.outcome.names[code] if code >= 0 else "(blank)", meaning, count])
+    notes = _masking(all(isinstance(row[2], int) for row in rows))
+    return TextTable(
+        name, f"The outcome of {cohort.name}", (cohort.outcome_name, "Counts as", "Patients"), rows, notes
+    )
+
+
+def _masking(public: bool) -> list[str]:
+    return [] if public else [MASKING_NOTE]
+
+
+def _numeric(column: Column, values: Floats, y: Ints, sizes: list[int], public: bool) -> Iterator[list[str]]:
+    known = ~np.isnan(values)
+    groups = [values[known & (y == 1)], values[known & (y == 0)], values[known]]
+    yield ["median", *(_quartiles(group, public) for group in groups)]
+    if not known.all():
+        blank, _ = masked_table([_by_outcome(y, ~known), _by_outcome(y, known)], public)
+        yield ["(missing)", *map(with_share, blank, sizes)]
+
+
+def _categorical(
+    column: Column, values: Floats, y: Ints, sizes: list[int], public: bool
+) -> Iterator[list[str]]:
+    members = [(level, values == code) for code, level in enumerate(column.levels)]
+    if len(members) > MOST_LEVELS:
+        members.sort(key=lambda member: -member[1].sum())
+        members, rare = members[: MOST_LEVELS - 1], members[MOST_LEVELS - 1 :]
+        members.append((f"({len(rare)} others)", np.any([rows for _, rows in rare], axis=0)))
+    if np.isnan(values).any():
+        members.append(("(missing)", np.isnan(values)))
+    counts = masked_table([_by_outcome(y, rows) for _, rows in members], public)
+    for (level, _), row in zip(members, counts, strict=True):
+        yield [level, *map(with_share, row, sizes)]
+
+
+def _by_outcome(y: Ints, rows: NDArray[np.bool_]) -> list[int]:
+    events = int(y[rows].sum())
+    return [events, int(rows.sum()) - events]
+
+
+def _quartiles(values: Floats, public: bool) -> str:
+    """From five values on, no quartile is the smallest or the largest of them."""
+    if len(values) < (1 if public else SMALLEST):
+        return "" if public else MASKED
+    ordered = np.sort(values)
+    places = (len(values) - 1) * np.array([0.25, 0.5, 0.75])
+    low, median, high = map(_rounded, np.interp(places, np.arange(len(values)), ordered))
+    return f"{median} ({low} to {high})"
+
+
+def _rounded(value: float) -> str:
+    """Three significant digits, or the whole number where that has more."""
+    if value and abs(value) < 100:
+        return f"{value:.{2 - math.floor(math.log10(abs(value)))}f}".rstrip("0").rstrip(".")
+    return f"{value:z.0f}"
