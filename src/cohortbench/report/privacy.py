@@ -21,8 +21,9 @@ def masked(counts: Iterable[int], public: bool = False) -> list[Count]:
     # Chosen by position: hiding the smallest or the largest would tell the reader a bound on it.
     cover = [at for at, count in enumerate(given) if count >= SMALLEST][-1:]
     # Where the hidden total leaves little room, saying which counts are small would settle them.
-    roomy = cover and sum(given[at] for at in small + cover) >= 2 * SMALLEST - 1
-    marks = dict.fromkeys(small, SMALL if roomy else MASKED) | dict.fromkeys(cover, MASKED)
+    if not cover or sum(given[at] for at in small + cover) < 2 * SMALLEST - 1:
+        return [MASKED] * len(given)
+    marks = dict.fromkeys(small, SMALL) | dict.fromkeys(cover, MASKED)
     return [marks.get(at, count) for at, count in enumerate(given)]
 
 
