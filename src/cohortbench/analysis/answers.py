@@ -1,0 +1,287 @@
+"""The parts of a verdict: numbers, and no patient's row. docs/statistics.md gives the methods.
+
+Intervals are 95%. Costs are per patient, where a false alarm costs 1. Counts are exact, so whoever shows
+them masks the small ones. A `reason` or note is a whole sentence, fit to print.
+"""
+
+from dataclasses import dataclass
+
+from cohortbench.analysis.curves import (
+    Calibration,
+    CostCurve,
+    DecisionCurve,
+    Numbers,
+    PrecisionRecallCurve,
+    RocCurve,
+)
+from cohortbench.analysis.inference import Difference, Interval
+from cohortbench.analysis.results import Scored
+from cohortbench.plan.specs.declare import Axis
+
+
+@dataclass(frozen=True)
+class Unanswered:
+    """Stands in for an answer that the study cannot give."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Events:
+    """What the cohort can support. The rows of a group count as one patient in `rarer` and `test_rarer`."""
+
+    rows: int  # development rows
+    events: int
+    rarer: int  # development patients with the rarer outcome
+    test_rows: int  # distinct rows that were ever scored
+    test_events: int
+    test_rarer: int
+    parameters: int  # candidates: one per number or ordinal column, and one per level but the first
+    per_parameter: float  # `rarer` over `parameters`
+    needed: int  # the count below which the next two are true
+    too_few_to_choose: bool  # by `rarer`
+    too_few_to_test: bool  # by `test_rarer`
+
+
+# 1. Which pipeline, and how good is it really?
+
+
+@dataclass(frozen=True)
+class Pick:
+    cell: Scored
+    splits: int  # outer splits whose training rows chose it
+
+
+@dataclass(frozen=True)
+class SetScore:
+    """The winner on one site or test set. An interval is None where the outcomes there are all alike."""
+
+    label: str
+    rows: int
+    events: int
+    auc: Interval | None
+    score: Interval | None
+
+
+@dataclass(frozen=True)
+class Winner:
+    """`cell` is the pipeline to refit. `score` (the study's metric) and `auc` are the nested estimates.
+
+    Without nested selection they are None, `why_no_estimate` says so, and `picks`, `test_sets` and the
+    curves are empty. The naive figures are leaderboard scores, flattered by the search.
+    """
+
+    cell: Scored
+    candidates: int  # cells that could have won
+    score: Interval | None
+    auc: Interval | None
+    score_naive: float | None  # of `cell`
+    auc_naive: float | None
+    top_score: float | None  # the best of any cell; above `score_naive` only where test rows had no say
+    why_no_estimate: str = ""
+    method: str = ""  # of the AUC's interval: "corrected resampled t", "DeLong" or "clustered DeLong"
+    score_method: str = ""  # of the score's: one of those, or "jackknife" or "clustered jackknife"
+    beats_chance: bool | None = None  # the AUC's interval lies above 0.5
+    splits: int = 0  # outer splits
+    picks: tuple[Pick, ...] = ()  # commonest first
+    test_sets: tuple[SetScore, ...] = ()  # for sites and fixed test sets
+    roc: RocCurve | None = None
+    precision_recall: PrecisionRecallCurve | None = None
+    notes: tuple[str, ...] = ()
+
+
+# 2. Is it better than plain logistic regression, and than the clinical score?
+
+
+@dataclass(frozen=True)
+class Rival:
+    """Plain logistic regression or a clinical score, and the winner, on the rows that both can score."""
+
+    name: str
+    clinical: bool
+    rows: int
+    events: int
+    auc: Interval
+    winner_auc: float
+    difference: Difference  # in AUC, the winner's minus the rival's
+    p_holm: float  # over all rivals
+    is_winner: bool  # the winner is this very pipeline in every split, so there is nothing to compare
+    # In the study's metric, if that is not AUC; not for a clinical score, which has no cut-off. For cost,
+    # logistic regression is cut at 1 / (1 + ratio).
+    score_difference: Difference | None
+    roc: RocCurve | None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Simpler:
+    """The best of a family of simpler pipelines, chosen by nested selection as the winner is."""
+
+    family: str  # such as "plain logistic regression" or "no resampling"
+    cell: Scored
+    auc: Interval
+    difference: Difference  # in AUC, this minus the winner's
+    p_holm: float  # one-sided, of being worse by the margin or more
+    within_margin: bool  # shown, at 0.025
+
+
+@dataclass(frozen=True)
+class Rivals:
+    rivals: tuple[Rival, ...]  # logistic regression first
+    not_compared: tuple[str, ...]  # a reason for each rival that is missing
+    margin: float
+    simpler: tuple[Simpler, ...]  # simplest first; empty if nothing tried is simpler than the winner
+    recommended: Simpler | None  # the simplest within the margin; never one if nothing beats chance
+
+
+# 3. Did resampling help?
+
+
+@dataclass(frozen=True)
+class Paired:
+    """Means over all pairs of pipelines that differ in one method alone."""
+
+    treated: float  # with the method
+    untreated: float  # without it
+    difference: Difference  # treated minus untreated
+    p_holm: float  # over the methods, and for costs over the ratios too
+
+
+@dataclass(frozen=True)
+class CostEffect:
+    """Both models are cut at `threshold`, the treated one after its risks are corrected."""
+
+    ratio: float
+    threshold: float  # 1 / (1 + ratio)
+    cost: Paired
+    cost_as_fitted: float  # of the treated model, uncorrected and at its own cut-off
+    treat_all: float
+    treat_none: float
+    net_benefit_treated: float
+    net_benefit_untreated: float
+    net_benefit_treat_all: float
+
+
+@dataclass(frozen=True)
+class RiskSummary:
+    """Over pipelines: the medians of the calibration intercept and slope, and the means of the rest."""
+
+    intercept: float | None
+    slope: float | None
+    brier: float
+    mean_risk: float
+    net_benefit: Numbers  # at `Resampling.thresholds`
+
+
+@dataclass(frozen=True)
+class RiskEffect:
+    """What a treatment does to risks and decisions, over the pairs whose classifier gives probabilities."""
+
+    pairs: int
+    costs: tuple[CostEffect, ...]  # by ratio
+    brier: Paired  # corrected against untreated
+    untreated: RiskSummary
+    as_fitted: RiskSummary
+    corrected: RiskSummary
+
+
+@dataclass(frozen=True)
+class TreatmentEffect:
+    treatment: str  # its label, such as "metacost(ratio=10)"
+    pairs: int
+    pairs_better: int  # by mean AUC, as a description: the pairs are not independent
+    pairs_worse: int
+    auc: Paired
+    risks: RiskEffect | Unanswered
+
+
+@dataclass(frozen=True)
+class Resampling:
+    effects: tuple[TreatmentEffect, ...]  # in the config's order
+    ratios: Numbers
+    prevalence: float  # of the test rows
+    thresholds: Numbers
+    treat_all: Numbers  # net benefit at `thresholds`
+    notes: tuple[str, ...] = ()
+
+
+# 4. Did selection help, and is it stable?
+
+
+@dataclass(frozen=True)
+class Kept:
+    """Over the outer training sets."""
+
+    shares: tuple[tuple[str, float], ...]  # every predictor and how often it is kept, commonest first
+    features: float  # the mean number that the classifier sees, components included
+    stability: float | Unanswered  # Nogueira's index: 1 for always the same, about 0 for random
+
+
+@dataclass(frozen=True)
+class SelectorEffect:
+    """A point of AUC against number of features is (`kept.features`, `auc`)."""
+
+    selector: str  # its label, such as "chi2(k=8)"
+    name: str  # "chi2": points of one name make a line
+    kept: Kept
+    auc: Interval | None  # the mean over the classifiers and treatments that all selectors share
+    pairs: int
+    against_none: Paired | None  # in AUC; None for `none` itself, or where the grid has no such pair
+
+
+@dataclass(frozen=True)
+class Selection:
+    effects: tuple[SelectorEffect, ...]  # in the config's order, `none` included
+    winner: Kept | None  # of the nested picks
+    notes: tuple[str, ...] = ()
+
+
+# 5. Can its risks be believed?
+
+
+@dataclass(frozen=True)
+class Risks:
+    """Of the winner's nested predictions."""
+
+    calibration: Calibration
+    decision: DecisionCurve
+    cost: CostCurve
+    corrected: bool  # for the prevalence that resampling or weights changed; `notes` then says so
+    baseline_decision: DecisionCurve | None  # of plain logistic regression
+    baseline_cost: CostCurve | None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    """The winner's nested predictions in one level of a column. Too small a level has only a `reason`."""
+
+    column: str
+    level: str
+    rows: int
+    events: int
+    auc: Interval | None = None
+    observed: Interval | None = None  # the share with the event
+    mean_risk: float | None = None  # None for margins
+    reason: str = ""
+
+
+# Across cohorts
+
+
+@dataclass(frozen=True)
+class MeanRank:
+    method: str
+    mean_rank: float  # 1 is best
+    ranks: Numbers  # by `Ranking.datasets`
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The methods of one axis, ranked in each cohort by their mean score over the same partners."""
+
+    part: str
+    axis: Axis
+    datasets: tuple[str, ...]
+    methods: tuple[MeanRank, ...]  # best first
+    left_out: tuple[str, ...]  # methods without a score in some cohort

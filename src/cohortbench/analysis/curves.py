@@ -1,0 +1,235 @@
+"""Curves of predictions against outcomes, on fixed grids or in bins, so that they show no patient.
+
+`units` gives each row's patient, where a patient can have several rows: repeats or `groups`.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy.special import expit, logit
+
+from cohortbench.analysis.inference import Interval, from_influence, wilson_interval
+from cohortbench.methods.table import Floats, Ints
+from cohortbench.metrics.cost import total_cost
+
+Numbers = tuple[float, ...]
+Fold = tuple[Ints, Floats]  # outcomes and scores
+
+RATES: Numbers = tuple(step / 50 for step in range(51))
+THRESHOLDS: Numbers = (0.005, *(step / 100 for step in range(1, 10)), *(step / 40 for step in range(4, 37)))
+RATIOS: Numbers = (1, 1.5, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200)
+BINS = 10
+SMALLEST_BIN = 10
+# A risk of exactly 0 or 1 has no log-odds.
+RISK_LIMIT = 1e-6
+# Log-odds that spread less than this differ only by the prevalence of their folds, and have no slope.
+LEAST_SPREAD = 0.05
+
+
+@dataclass(frozen=True)
+class RocCurve:
+    """Starts at (0, 0), then has the mean sensitivity of the folds at each of `RATES`."""
+
+    false_positive_rate: Numbers
+    sensitivity: Numbers
+
+
+@dataclass(frozen=True)
+class PrecisionRecallCurve:
+    recall: Numbers
+    precision: Numbers
+    prevalence: float  # the precision of guessing
+
+
+@dataclass(frozen=True)
+class CalibrationBin:
+    predicted: float
+    observed: Interval
+    patients: int
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Ideally the intercept is 0 and the slope 1. Each is None where its fit has no finite solution."""
+
+    bins: tuple[CalibrationBin, ...]
+    intercept: Interval | None  # with the slope held at 1; below 0, risks are too high
+    slope: Interval | None  # below 1, risks are too extreme
+    joint_intercept: float | None  # fitted together with the slope
+    brier: float
+    mean_risk: float
+    observed: float
+
+
+@dataclass(frozen=True)
+class DecisionCurve:
+    """Net benefit per patient. That of treating no one is 0."""
+
+    thresholds: Numbers
+    model: Numbers
+    treat_all: Numbers
+
+
+@dataclass(frozen=True)
+class CostCurve:
+    """Cost per patient, where a false alarm costs 1 and the risks are cut at 1 / (1 + ratio)."""
+
+    ratios: Numbers
+    model: Numbers
+    treat_all: Numbers
+    treat_none: Numbers
+
+
+def roc_curve(folds: Iterable[Fold]) -> RocCurve | None:
+    """Averaged over the folds that have both outcomes, as their scores may be on different scales."""
+    rates, curves = np.array(RATES), []
+    for found, alarms in _steps(folds):
+        x, y = np.append(0, alarms / alarms[-1]), np.append(0, found / found[-1])
+        left = x.searchsorted(rates, "right") - 1
+        right = np.minimum(left + 1, len(x) - 1)
+        along = (rates - x[left]) / np.maximum(x[right] - x[left], 1e-300)
+        curves.append(y[left] + along * (y[right] - y[left]))
+    return RocCurve((0.0, *RATES), (0.0, *np.mean(curves, axis=0).tolist())) if curves else None
+
+
+def precision_recall_curve(folds: Iterable[Fold]) -> PrecisionRecallCurve | None:
+    """The precision at the highest cut-off that reaches each recall, averaged over folds."""
+    curves, prevalences = [], []
+    for found, alarms in _steps(folds):
+        precision = found / (found + alarms)
+        curves.append(precision[(found / found[-1]).searchsorted(RATES[1:])])
+        prevalences.append(precision[-1])
+    if not curves:
+        return None
+    return PrecisionRecallCurve(RATES[1:], tuple(np.mean(curves, 0).tolist()), float(np.mean(prevalences)))
+
+
+def _steps(folds: Iterable[Fold]) -> Iterable[tuple[Floats, Floats]]:
+    """True and false positives at each distinct score, from the highest down."""
+    for y, scores in folds:
+        if 0 < y.sum() < len(y):
+            _, step = np.unique(-scores, return_inverse=True)
+            yield np.bincount(step, y).cumsum(dtype=float), np.bincount(step, 1 - y).cumsum(dtype=float)
+
+
+def calibration(y: Ints, risks: Floats, units: Ints | None = None) -> Calibration:
+    log_odds, ones = _log_odds(risks), np.ones((len(y), 1))
+    level, line = _logistic(y, ones, log_odds), _line(y, log_odds)
+    return Calibration(
+        calibration_curve(y, risks, units),
+        level.interval(0, units) if level else None,
+        line.interval(1, units) if line else None,
+        float(line.coefficients[0]) if line else None,
+        float(np.square(risks - y).mean()),
+        float(risks.mean()),
+        float(y.mean()),
+    )
+
+
+def calibration_line(y: Ints, risks: Floats) -> tuple[float, float]:
+    """The intercept and slope of `calibration` alone; NaN for None."""
+    log_odds = _log_odds(risks)
+    level, line = _logistic(y, np.ones((len(y), 1)), log_odds), _line(y, log_odds)
+    return float(level.coefficients[0]) if level else np.nan, float(line.coefficients[1]) if line else np.nan
+
+
+def calibration_curve(y: Ints, risks: Floats, units: Ints | None = None) -> tuple[CalibrationBin, ...]:
+    """Up to ten bins of like size, with at least ten patients each. Equal risks stay together."""
+    order = np.argsort(risks, kind="stable")
+    y, risks, patient = y[order], risks[order], order if units is None else units[order]
+
+    def patients(start: int, stop: int) -> int:
+        return len(np.unique(patient[start:stop]))
+
+    count = min(BINS, patients(0, len(y)) // SMALLEST_BIN)
+    edges = [0]
+    for step in range(1, count):
+        edge = int(risks.searchsorted(risks[step * len(y) // count - 1], "right"))
+        if min(patients(edges[-1], edge), patients(edge, len(y))) >= SMALLEST_BIN:
+            edges.append(edge)
+    # A patient's repeats can fall in different bins, where they must not count as new evidence.
+    worth = 1 / np.bincount(patient)[patient]
+    return tuple(
+        CalibrationBin(
+            float(risks[start:stop].mean()),
+            wilson_interval(float(y[start:stop].mean()), float(worth[start:stop].sum())),
+            patients(start, stop),
+        )
+        for start, stop in pairwise([*edges, len(y)] if count else [])
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    coefficients: Floats
+    covariance: Floats
+    design: Floats
+    residuals: Floats
+
+    def interval(self, at: int, units: Ints | None) -> Interval:
+        """From the sandwich variance, which holds for repeated patients and for a line that fits badly."""
+        influence = self.design @ self.covariance[at] * self.residuals
+        estimate = from_influence(float(self.coefficients[at]), influence, units)
+        return estimate.at_least(float(np.sqrt(self.covariance[at, at]))).interval()
+
+
+def _log_odds(risks: Floats) -> Floats:
+    return logit(np.clip(risks, RISK_LIMIT, 1 - RISK_LIMIT))
+
+
+def _line(y: Ints, log_odds: Floats) -> _Fit | None:
+    events, others = log_odds[y == 1], log_odds[y == 0]
+    if not len(events) or not len(others) or log_odds.std() < LEAST_SPREAD:
+        return None
+    if events.min() >= others.max() or events.max() <= others.min():
+        return None
+    return _logistic(y, np.column_stack([np.ones(len(y)), log_odds]), np.zeros(len(y)))
+
+
+def _logistic(y: Ints, design: Floats, offset: Floats) -> _Fit | None:
+    """Newton's method, with steps shortened where they would move the log-odds far."""
+    if not 0 < y.sum() < len(y):
+        return None
+    coefficients = np.zeros(design.shape[1])
+    for _ in range(100):
+        fitted = expit(offset + design @ coefficients)
+        try:
+            covariance = np.linalg.inv((design.T * (fitted * (1 - fitted))) @ design)
+        except np.linalg.LinAlgError:
+            return None
+        step = covariance @ ((y - fitted) @ design)
+        moved = float(np.abs(design @ step).mean())
+        coefficients = coefficients + step / max(1.0, np.sqrt(moved), moved / 4)
+        if moved < 1e-6:
+            return _Fit(coefficients, covariance, design, y - fitted)
+    return None
+
+
+def net_benefit(y: Ints, risks: Floats, thresholds: Sequence[float] = THRESHOLDS) -> Floats:
+    """Vickers and Elkin 2006. A risk at or above the threshold is treated."""
+    at = np.asarray(thresholds, dtype=float)
+    found, alarms = (len(each) - np.sort(each).searchsorted(at) for each in (risks[y == 1], risks[y == 0]))
+    return (found - alarms * at / (1 - at)) / len(y)
+
+
+def decision_curve(y: Ints, risks: Floats, thresholds: Sequence[float] = THRESHOLDS) -> DecisionCurve:
+    model, everyone = (net_benefit(y, each, thresholds).tolist() for each in (risks, np.ones(len(y))))
+    return DecisionCurve(tuple(thresholds), tuple(model), tuple(everyone))
+
+
+def costs(y: Ints, scores: Floats, cut: float, ratio: float) -> Floats:
+    """What each row costs when the event is predicted above the cut."""
+    called = scores > cut
+    return total_cost((~called & (y == 1)).astype(float), (called & (y == 0)).astype(float), ratio)
+
+
+def cost_curve(y: Ints, risks: Floats, ratios: Sequence[float] = RATIOS) -> CostCurve:
+    prevalence = float(y.mean())
+    return CostCurve(
+        tuple(map(float, ratios)),
+        tuple(float(costs(y, risks, 1 / (1 + ratio), ratio).mean()) for ratio in ratios),
+        (1 - prevalence,) * len(ratios),
+        tuple(prevalence * ratio for ratio in ratios),
+    )

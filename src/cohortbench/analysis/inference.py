@@ -1,0 +1,177 @@
+"""Intervals and paired tests. Intervals are 95% and tests two-sided unless they say otherwise."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
+
+from cohortbench.methods.table import Floats, Ints
+
+TAIL = 0.025
+Bounds = tuple[float, float]
+UNIT: Bounds = (0.0, 1.0)
+UNBOUNDED: Bounds = (-math.inf, math.inf)
+
+
+@dataclass(frozen=True)
+class Interval:
+    estimate: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Difference(Interval):
+    """The first minus the second, with the p-value of no difference."""
+
+    p: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its standard error, on Student's t with `df` degrees of freedom (normal if infinite)."""
+
+    value: float
+    error: float
+    df: float = math.inf
+
+    def at_least(self, error: float) -> "Estimate":
+        return Estimate(self.value, max(self.error, error), self.df)
+
+    def interval(self, bounds: Bounds = UNBOUNDED) -> Interval:
+        quantile = ndtri(1 - TAIL) if math.isinf(self.df) else stdtrit(self.df, 1 - TAIL)
+        reach = float(quantile) * self.error if self.error else math.inf
+        return Interval(self.value, max(self.value - reach, bounds[0]), min(self.value + reach, bounds[1]))
+
+    def p_above(self, null: float) -> float:
+        """The one-sided p-value for the claim that the true value exceeds `null`."""
+        z = (self.value - null) / self.error if self.error else 0.0
+        return float(ndtr(-z) if math.isinf(self.df) else stdtr(self.df, -z))
+
+    def difference(self, bounds: Bounds = UNBOUNDED) -> Difference:
+        interval = self.interval(bounds)
+        p = 2 * Estimate(abs(self.value), self.error, self.df).p_above(0)
+        return Difference(interval.estimate, interval.low, interval.high, p)
+
+
+def delong_influence(y: Ints, scores: Floats) -> tuple[float, Floats]:
+    """The AUC, and each row's signed part in its error: their squares add up to DeLong's variance.
+
+    DeLong et al. 1988, from sorted scores in O(n log n). The AUC is NaN unless both outcomes occur.
+    """
+    influence, event = np.zeros(len(y)), y == 1
+    if event.all() or not event.any():
+        return math.nan, influence
+    events, others = scores[event], scores[~event]
+    outranking = _share_below(events, others)
+    influence[event] = mean_influence(outranking)
+    influence[~event] = -mean_influence(_share_below(others, events))
+    return float(outranking.mean()), influence
+
+
+def _share_below(scores: Floats, rivals: Floats) -> Floats:
+    rivals = np.sort(rivals)
+    return (rivals.searchsorted(scores, "left") + rivals.searchsorted(scores, "right")) / (2 * len(rivals))
+
+
+def mean_influence(values: Floats) -> Floats:
+    """Each value's signed part in the error of their mean."""
+    return (values - values.mean()) / math.sqrt(max(len(values) * (len(values) - 1), 1))
+
+
+def from_influence(value: float, influence: Floats, groups: Ints | None = None) -> Estimate:
+    """Rows of one group are not independent, so their parts are added before squaring (Obuchowski 1997)."""
+    if groups is not None:
+        totals = np.bincount(np.unique(groups, return_inverse=True)[1], influence)
+        if (count := len(totals)) == 1:
+            return Estimate(value, math.inf)
+        if count < len(influence):
+            return Estimate(value, math.sqrt(totals @ totals * count / (count - 1)), count - 1)
+    return Estimate(value, math.sqrt(influence @ influence))
+
+
+def delong_variance(y: Ints, scores: Floats, groups: Ints | None = None) -> float:
+    return from_influence(*delong_influence(y, scores), groups).error ** 2
+
+
+def delong_interval(y: Ints, scores: Floats, groups: Ints | None = None) -> Interval:
+    """pROC's interval, but never a point: see `auc_interval`. Both outcomes must occur."""
+    return auc_interval(from_influence(*delong_influence(y, scores), groups), rarer_count(y, groups))
+
+
+def delong_test(y: Ints, first: Floats, second: Floats, groups: Ints | None = None) -> Difference:
+    """The paired difference in AUC of two scores on the same rows. Both outcomes must occur."""
+    (one, of_one), (other, of_other) = delong_influence(y, first), delong_influence(y, second)
+    estimate = from_influence(one - other, of_one - of_other, groups)
+    return estimate.at_least(least_error(rarer_count(y, groups))).difference((-1.0, 1.0))
+
+
+def rarer_count(y: Ints, groups: Ints | None = None) -> int:
+    """Patients with the rarer outcome. The rows of a group count once."""
+    patient = np.arange(len(y)) if groups is None else groups
+    return min(len(np.unique(patient[y == outcome])) for outcome in (0, 1))
+
+
+def least_error(patients: int) -> float:
+    """Half of one patient's share in a mean over `patients`: no sample resolves anything finer."""
+    return 0.5 / max(patients, 1)
+
+
+def auc_interval(estimate: Estimate, rarer: int) -> Interval:
+    """An interval for an AUC, or a like measure from 0 to 1, that stays honest as the variance vanishes.
+
+    Perfect separation of `rarer` patients is still compatible with a share of them, given by the exact
+    binomial limit, being ranked at random. No lower limit is above the AUC that this would give.
+    """
+    interval = estimate.at_least(least_error(rarer)).interval(UNIT)
+    unseen = (1 - TAIL ** (1 / max(rarer, 1))) / 2
+    if rarer < 2:
+        return Interval(interval.estimate, *UNIT)
+    return Interval(interval.estimate, min(interval.low, 1 - unseen), max(interval.high, unseen))
+
+
+def corrected_t(values: Floats, test_to_train: float) -> Estimate:
+    """The mean over splits, with the variance of Nadeau and Bengio (2003) for overlapping training sets.
+
+    `test_to_train` is test rows over training rows: 1 / (k - 1) for k folds. NaN values are left out.
+    """
+    values = values[~np.isnan(values)]
+    if len(values) < 2:
+        return Estimate(float(values[0]) if len(values) else math.nan, math.inf)
+    variance = values.var(ddof=1) * (1 / len(values) + test_to_train) if np.ptp(values) > 1e-14 else 0.0
+    return Estimate(float(values.mean()), math.sqrt(variance), len(values) - 1)
+
+
+def corrected_t_interval(
+    values: Floats, test_to_train: float, bounds: Bounds = UNIT, least: float = 0.0
+) -> Interval:
+    """`least` is the smallest standard error to believe: pass `least_error(patients)`.
+
+    Without it, values that do not vary say nothing about precision, and the interval is all of `bounds`.
+    """
+    return corrected_t(values, test_to_train).at_least(least).interval(bounds)
+
+
+def corrected_t_test(
+    first: Floats, second: Floats, test_to_train: float, bounds: Bounds = (-1.0, 1.0), least: float = 0.0
+) -> Difference:
+    """The corrected resampled t-test of two pipelines' scores on the same splits."""
+    return corrected_t(first - second, test_to_train).at_least(least).difference(bounds)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's (1979) adjusted p-values, in the order given."""
+    order = np.argsort(p_values, kind="stable")
+    scaled = np.asarray(p_values, dtype=float)[order] * np.arange(len(order), 0, -1)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.minimum(np.maximum.accumulate(scaled), 1)
+    return adjusted.tolist()
+
+
+def wilson_interval(share: float, count: float) -> Interval:
+    """Wilson's (1927) interval for a proportion."""
+    pull = float(ndtri(1 - TAIL)) ** 2 / count
+    centre, reach = share + pull / 2, math.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return Interval(share, max((centre - reach) / (1 + pull), 0.0), min((centre + reach) / (1 + pull), 1.0))
