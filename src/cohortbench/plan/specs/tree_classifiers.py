@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from cohortbench.plan.specs.declare import Spec, number, whole
+from cohortbench.plan.specs.declare import Option, Spec, flag, number, whole
 
 _GINI_TREES = ("classifiers/tree_growing.py", "classifiers/tree_scoring.py")
 _DEPTH = whole(None, "Most splits on the way to a leaf; no limit by default")
@@ -12,6 +12,12 @@ _DEPTH = whole(None, "Most splits on the way to a leaf; no limit by default")
 
 def _forest_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
     return 5e-4 + options["trees"] * 2.5e-9 * rows * math.log2(rows + 1) * math.sqrt(columns)
+
+
+def _boosting_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
+    base = options["classifier"]
+    each = 2e-4 + 3e-8 * rows * columns if isinstance(base, str) else base.seconds(rows, columns)
+    return options["rounds"] * each
 
 
 SPECS = (
@@ -76,5 +82,66 @@ SPECS = (
         source="John and Langley (1995); WEKA's `NaiveBayes`",
         abilities=("probabilities", "weights", "counts", "missing"),
         seconds=lambda rows, columns, options: 3e-4 + 5e-8 * rows * columns,
+    ),
+    Spec(
+        "c45",
+        "classifiers.c45:C45",
+        "One tree with a branch per level, split by gain ratio and pruned by estimated errors. A blank goes down "
+        "every branch in part.",
+        source="Quinlan (1993); WEKA's J48",
+        options={
+            "pruned": flag(True, "Prune the tree (false is J48's `-U`)"),
+            "confidence": number(0.25, "Confidence for pruning: lower prunes more (`-C`)", high=0.5),
+            "min_leaf": whole(2, "Least weight in at least two branches of a split (`-M`)"),
+            "raising": flag(True, "Let pruning replace a subtree by its largest branch (false is `-S`)"),
+        },
+        abilities=("probabilities", "weights", "missing"),
+        grid={"confidence": (0.1, 0.25, 0.5), "min_leaf": (2, 5, 15)},
+        uses=("classifiers/c45_growing.py",),
+        seconds=lambda rows, columns, options: 1e-4 + 1e-8 * rows * math.log2(rows + 1) * columns,
+    ),
+    Spec(
+        "simple_logistic",
+        "classifiers.simple_logistic:SimpleLogistic",
+        "Logistic regression built by LogitBoost, one column per step, and stopped by five inner folds.",
+        source="Landwehr, Hall and Frank (2005); WEKA's `SimpleLogistic`",
+        differences="The inner folds keep each patient's rows together. A blank in an ordinal column gets the "
+        "median, not the mean.",
+        options={
+            "iterations": whole(
+                None, "A fixed number of steps, in place of the inner folds (`-I`)", high=100_000
+            ),
+            "max_iterations": whole(500, "Most steps that the inner folds try (`-M`)", high=100_000),
+            "patience": whole(
+                50, "Steps without a new lowest error before a fold stops (`-H`)", high=100_000
+            ),
+        },
+        abilities=("probabilities", "weights", "missing"),
+        grid={"iterations": (5, 15, 50, 150)},
+        seconds=lambda rows, columns, options: (
+            5e-4 + (options["iterations"] or 500) * rows * (1e-8 + 4e-10 * columns)
+        ),
+    ),
+    Spec(
+        "adaboost",
+        "classifiers.adaboost:AdaBoost",
+        "A weighted vote of one classifier, refitted with ever more weight on the rows that it gets wrong. A "
+        "classifier that takes no weights gets rows drawn by weight.",
+        source="Freund and Schapire (1996); WEKA's `AdaBoostM1`",
+        differences="Over a classifier that gives margins, such as an SVM, the vote is a margin too.",
+        options={
+            "classifier": Option(
+                "method",
+                "stump",
+                "What is boosted; a stump is a tree of one split",
+                words=("stump",),
+                axis="classifier",
+            ),
+            "rounds": whole(10, "Most rounds (`-I`)", high=10_000),
+        },
+        abilities=("probabilities", "weights", "missing", "reads_blanks"),
+        grid={"rounds": (10, 30, 100)},
+        uses=("classifiers/stump.py",),
+        seconds=_boosting_seconds,
     ),
 )
