@@ -1,0 +1,41 @@
+"""Ranking by a chi-squared statistic."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cohortbench.methods.encoding import encode
+from cohortbench.methods.imputation import impute
+from cohortbench.methods.selectors.discretisation import crosstabs
+from cohortbench.methods.selectors.ranker import Ranker
+from cohortbench.methods.sharing import note
+from cohortbench.methods.table import Floats, Table
+
+
+@dataclass(frozen=True)
+class ChiSquared(Ranker):
+    """`discretised` is WEKA's `ChiSquaredAttributeEval` (Liu and Setiono 1995); `counts`, scikit-learn's."""
+
+    variant: str
+
+    def rank(self, train: Table) -> Floats:
+        if self.variant == "counts":
+            return _of_counts(impute(train)[1] if train.has_blanks else train)
+        tables = crosstabs(train)
+        return tables.by_column(_pearson(tables.counts, tables.outcomes))
+
+
+def _of_counts(train: Table) -> Floats:
+    """Reads each value as a number of occurrences. A nominal column adds up its indicators' statistics."""
+    encoder, z = encode(train, "none")
+    if z.min(initial=0.0) < 0:
+        note("chi2's counts variant needs values from 0 up, so columns with negative ones were shifted.")
+        z = z - np.minimum(z.min(axis=0), 0.0)
+    outcome = np.stack([1.0 - train.y, train.y])
+    return np.bincount(encoder.source, _pearson((outcome @ z).T, outcome.sum(axis=1)), train.width)
+
+
+def _pearson(observed: Floats, outcomes: Floats) -> Floats:
+    """Each row's share of the statistic, against a split in proportion to the outcomes."""
+    expected = observed.sum(axis=1)[:, None] * (outcomes / outcomes.sum())
+    return ((observed - expected) ** 2 / np.where(expected > 0, expected, 1.0)).sum(axis=1)

@@ -1,0 +1,60 @@
+"""Principal components (Hotelling 1933) of the standardised, encoded columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cohortbench.methods.base import Selection, Selector, Transform
+from cohortbench.methods.encoding import Encoder, encode
+from cohortbench.methods.sharing import note, shared
+from cohortbench.methods.table import Floats, Table
+
+DEFAULT_VARIANCE = 0.95
+
+
+@dataclass(frozen=True, eq=False)
+class Components(Transform):
+    encoder: Encoder
+    axes: Floats
+
+    def apply(self, x: Floats) -> Floats:
+        return self.encoder.apply(x) @ self.axes
+
+
+@dataclass(frozen=True)
+class Pca(Selector):
+    """Equal to scikit-learn's `StandardScaler` followed by `PCA`, signs included."""
+
+    k: int | None
+    variance: float | None
+
+    def select(self, train: Table) -> Selection:
+        encoder, z = encode(train)
+        shares, vectors = _decomposition(train)
+        wanted = self.k or np.searchsorted(shares.cumsum(), self.variance or DEFAULT_VARIANCE, "right") + 1
+        if self.k and self.k > len(shares):
+            note(f"The training rows have fewer than {self.k} principal components, so all were kept.")
+        axes = vectors[:, :wanted]
+        if _is_wide(z):
+            axes = z.T @ axes
+            axes /= np.linalg.norm(axes, axis=0)
+        if axes.size:
+            axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
+        return Selection(
+            np.arange(0), Components(encoder, axes), details={"variance": shares[:wanted].tolist()}
+        )
+
+
+@shared
+def _decomposition(train: Table) -> tuple[Floats, Floats]:
+    """Shares of the variance, falling, with eigenvectors of the smaller of the two product matrices."""
+    z = encode(train)[1]
+    values, vectors = np.linalg.eigh(z @ z.T if _is_wide(z) else z.T @ z)
+    # Indicators sum to one and columns can be constant. What such directions hold is rounding error, which
+    # a classifier that scales its columns would take for data.
+    real = np.flatnonzero(values > 1e-11 * max(values.max(initial=0.0), 1.0))[::-1]
+    return values[real] / values[real].sum(), vectors[:, real]
+
+
+def _is_wide(z: Floats) -> bool:
+    return z.shape[1] > len(z)
