@@ -1,6 +1,28 @@
 """Where a dataset's rows come from: the catalogue or a user's file."""
 
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+
+from cohortbench.plan.catalogue import Entry, catalogue
+from cohortbench.plan.datasets import Dataset
+from cohortbench.plan.errors import ConfigError, unknown
+from cohortbench.plan.files import code_digest, digest, file_digest
+from cohortbench.plan.home import HOME
+from cohortbench.plan.limits import check_size
+
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".data")
+
+# The code that decides which rows, columns and values a cell sees. The rest of `cohorts` only checks and reports.
+_DECIDING = (
+    "cohorts/readers/*.py",
+    *(f"cohorts/{name}.py" for name in ("values", "dates", "records", "outcome", "identifiers", "columns")),
+    *(f"cohorts/{name}.py" for name in ("duplicates", "partition", "external", "load", "cohort", "snapshot")),
+)
+_CHECKING = ("cohorts/*.py", "plan/scores.py", "plan/formulas.py")
+_NO_EFFECT_ON_CELLS = {"path", "cohort", "title", "subgroups", "scores"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,3 +37,113 @@ class Source:
     rows: int  # rough, for batching and resources
     columns: int
     needs_download: bool
+    settings: Dataset = field(default_factory=Dataset)  # the catalogue's and the user's together
+    paths: tuple[Path, ...] = ()  # none for a download
+    entry: Entry | None = None  # of a catalogue cohort
+
+
+def resolve(name: str, datasets: Mapping[str, Dataset], base: Path) -> Source:
+    """The source of a dataset that a study names. Paths are relative to `base`, the config's folder."""
+    given = datasets.get(name)
+    if given and given.path:
+        return _own_file(name, given, base / Path(given.path).expanduser())
+    cohort = given.cohort if given and given.cohort else name
+    if cohort in catalogue():
+        return _from_catalogue(name, catalogue()[cohort], given)
+    if given is None:
+        raise ConfigError(unknown("dataset", name, dict.fromkeys([*datasets, *catalogue()])))
+    mistake = unknown("catalogue cohort", cohort, catalogue())
+    if given.cohort:
+        raise ConfigError(mistake, ("datasets", name, "cohort"))
+    raise ConfigError(f"The key 'path' is required for your own file. {mistake}", ("datasets", name))
+
+
+def joint_digest(digests: list[str]) -> str:
+    """The `data_digest` of a source with these files."""
+    return digests[0] if len(digests) == 1 else digest(digests)
+
+
+def _from_catalogue(name: str, entry: Entry, changes: Dataset | None) -> Source:
+    settings = entry.dataset.changed_by(changes) if changes else entry.dataset
+    paths = tuple(HOME / "data" / file for file in entry.files)
+    if lost := [path for path in paths if not path.is_file()]:
+        raise ConfigError(f"The bundled file {lost[0]} is gone. Restore it, or install cohortbench again.")
+    if entry.download:
+        data = entry.download.values or entry.download.sha256
+    else:
+        data = joint_digest([file_digest(path) for path in paths])
+    fit_key, key = _keys(data, entry.header, settings)
+    return Source(
+        name=name,
+        title=settings.title or entry.title,
+        credit=entry.credit,
+        public=True,
+        data_digest=data,
+        fit_key=fit_key,
+        key=digest(key, entry.title, entry.credit, entry.dropped),
+        rows=entry.rows,
+        columns=entry.columns,
+        needs_download=entry.download is not None,
+        settings=settings,
+        paths=paths,
+        entry=entry,
+    )
+
+
+def _own_file(name: str, settings: Dataset, path: Path) -> Source:
+    try:
+        check_file(path)
+        data, rows, columns = _survey(path)
+    except (ConfigError, OSError) as failure:
+        message = f"Cannot read {path}: {failure.strerror}." if isinstance(failure, OSError) else str(failure)
+        raise ConfigError(message, ("datasets", name, "path")) from None
+    fit_key, key = _keys(data, path.suffix.lower(), settings)
+    return Source(
+        name=name,
+        title=settings.title or name,
+        credit="",
+        public=False,
+        data_digest=data,
+        fit_key=fit_key,
+        key=key,
+        rows=rows,
+        columns=columns,
+        needs_download=False,
+        settings=settings,
+        paths=(path.absolute(),),
+    )
+
+
+def check_file(path: Path) -> None:
+    """Refuse a file that is absent or too large, without opening it."""
+    if path.is_dir():
+        raise ConfigError(f"{path} is a folder. Name the file that holds the table.")
+    if not path.is_file():
+        neighbours = [each.name for each in path.parent.iterdir()] if path.parent.is_dir() else []
+        close = get_close_matches(path.name, neighbours, n=1)
+        raise ConfigError(f"There is no file {path}." + (f" Did you mean '{close[0]}'?" if close else ""))
+    check_size(path.name, size=path.stat().st_size)
+
+
+def _survey(path: Path) -> tuple[str, int, int]:
+    """The SHA-256 of a file and its rough rows and columns, from one pass in constant memory."""
+    hashed, lines, sample = hashlib.sha256(), 0, b""
+    with path.open("rb") as stream:
+        while block := stream.read(1 << 22):
+            hashed.update(block)
+            lines += block.count(b"\n") or block.count(b"\r")
+            sample = sample or block
+    if path.suffix.lower() not in TEXT_SUFFIXES:
+        return hashed.hexdigest(), max(1, path.stat().st_size // 150), 30
+    check_size(path.name, rows=lines - 1)
+    first = sample.splitlines()[:20] or [b""]
+    separators = max(sorted(line.count(each) for line in first)[len(first) // 2] for each in b",;\t|")
+    return hashed.hexdigest(), max(1, lines - 1), max(1, separators)
+
+
+def _keys(data: str, layout: str, settings: Dataset) -> tuple[str, str]:
+    deciding = settings.model_dump(mode="json", exclude=_NO_EFFECT_ON_CELLS)
+    fit_key = digest(data, layout, deciding, code_digest(_DECIDING))
+    rest = settings.model_dump(mode="json", include={"title", "subgroups", "scores"})
+    order = [*settings.subgroups, *settings.scores]
+    return fit_key, digest(fit_key, rest, order, code_digest(_CHECKING))

@@ -1,0 +1,47 @@
+"""New patients, read into the columns that a model was fitted on."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cohortbench.cohorts.cohort import Column
+from cohortbench.cohorts.columns import encode, unseen_note
+from cohortbench.cohorts.findings import Findings, listing
+from cohortbench.cohorts.readers import file_bytes, read_records
+from cohortbench.cohorts.records import Records, cleaned
+from cohortbench.plan.datasets import Reading
+from cohortbench.plan.errors import UserError
+from cohortbench.plan.strict import parse
+
+
+def read_predictors(
+    path: Path, columns: Sequence[Column], reading: Mapping[str, Any]
+) -> tuple[NDArray[np.float64], list[str]]:
+    """One row of `x` for each row of the file that is not empty, and notes.
+
+    `reading` is the `source.settings.reading` of the development cohort, with any keys replaced.
+    """
+    return predictors_of(read_patients(path, columns, reading), columns, reading, path.name)
+
+
+def read_patients(path: Path, columns: Sequence[Column], reading: Mapping[str, Any]) -> Records:
+    """The file as it is, for a caller that also wants its row numbers or an ID column."""
+    names = [column.name for column in columns]
+    return read_records(file_bytes(path), path.name, parse(Reading, reading), names)
+
+
+def predictors_of(
+    records: Records, columns: Sequence[Column], reading: Mapping[str, Any], file: str
+) -> tuple[NDArray[np.float64], list[str]]:
+    if absent := [column.name for column in columns if records.find(column.name) is None]:
+        raise UserError(
+            f"{file} lacks columns that the model needs: {listing(absent, len(absent))}. Add them, blank where "
+            "the value is not known."
+        )
+    findings = Findings(file)
+    x, unseen = encode(cleaned(records, parse(Reading, reading), findings), columns, findings)
+    findings.stop_on_problems()
+    return np.ascontiguousarray(x), findings.notes + ([unseen_note(unseen)] if unseen else [])

@@ -1,0 +1,82 @@
+"""What reading a cohort turns up: problems, which stop the run together, and notes, which do not."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from cohortbench.plan.errors import UserError
+
+MAX_SHOWN = 40
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A setting that settles a problem safely, so that `cohortbench init` can write it into the config."""
+
+    setting: str
+    column: str
+    why: str
+
+
+class ProblemError(UserError):
+    def __init__(self, message: str, remedy: Remedy | None = None) -> None:
+        super().__init__(message)
+        self.remedy = remedy
+
+
+class CohortError(UserError):
+    """Every problem of one cohort."""
+
+    def __init__(self, message: str, remedies: tuple[Remedy, ...] = ()) -> None:
+        super().__init__(message)
+        self.remedies = remedies
+
+
+@dataclass
+class Findings:
+    subject: str  # such as "Dataset 'registry'"
+    problems: list[str] = field(default_factory=list)
+    remedies: list[Remedy] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)
+
+    def problem(self, message: str, remedy: Remedy | None = None) -> None:
+        self.problems.append(message)
+        if remedy:
+            self.remedies.append(remedy)
+
+    @contextmanager
+    def collecting(self, prefix: str = "") -> Iterator[None]:
+        """Record a `UserError` raised in the block and go on, so that one run shows every problem."""
+        try:
+            yield
+        except UserError as error:
+            self.problem(f"{prefix}{error}", getattr(error, "remedy", None))
+
+    def absorb(self, other: "Findings") -> None:
+        self.problems += [f"{other.subject}: {each}" for each in other.problems]
+        self.notes += [f"{other.subject}: {each}" for each in other.notes]
+
+    def error(self) -> CohortError:
+        problems = list(dict.fromkeys(self.problems))
+        lines = [f"  {number}. {problem}" for number, problem in enumerate(problems[:MAX_SHOWN], 1)]
+        if len(problems) > MAX_SHOWN:
+            lines.append(f"  ... and {len(problems) - MAX_SHOWN:,} more.")
+        several = "\n".join([f"{self.subject} has {len(problems):,} problems:", *lines])
+        message = f"{self.subject}: {problems[0]}" if len(problems) == 1 else several
+        return CohortError(message, tuple(self.remedies))
+
+    def stop_on_problems(self) -> None:
+        if self.problems:
+            raise self.error()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(values: Iterable[object], most: int = 12, *, quote: bool = True) -> str:
+    """Such as `'a', 'b' and 3 more`."""
+    every = list(values)
+    shown = ", ".join(f"'{each}'" if quote else str(each) for each in every[:most])
+    return shown + (f" and {len(every) - most:,} more" if len(every) > most else "")

@@ -1,0 +1,114 @@
+"""Row numbers and patient IDs, which are never predictors, and the patients that they reveal."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cohortbench.cohorts.findings import Findings, Remedy, counted
+from cohortbench.cohorts.records import Records
+from cohortbench.cohorts.values import Values
+
+FEWEST = 20  # distinct values, below which a pattern in them may be chance
+_TAG = r"(id|identifier|no|nr|num|number|code|key)"
+_PERSON = r"(patient|pat|pt|subject|subj|participant|person|individual)"
+_PATIENT = re.compile(
+    rf"(.* )?({_PERSON} ?{_TAG}|{_TAG} {_PERSON}|mrn|ssn|nhs ?{_TAG}|usubjid|pid|medical record {_TAG})( \d+)?"
+    rf"|patient|subject|participant|person|id|(record|study|case) ?{_TAG}|hospital (no|number)"
+)
+_OTHER = re.compile(
+    rf"(.* )?(id|uid|uuid|guid|identifier)|id .*|(row|serial|sample|admission|encounter|visit) ?{_TAG}"
+    r"|row|index|obs|no|nr|unnamed.*|index level \d+"
+)
+
+
+def _plain(name: str) -> str:
+    """`PatientID`, `patient_id` and `Patient #` as plain words."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no ")
+    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
+
+
+def _whole(values: Values) -> bool:
+    numbers = values.numbers[~np.isnan(values.numbers)]
+    return bool((numbers == np.floor(numbers)).all())
+
+
+def named_as_patient(values: Values) -> bool:
+    return bool(_PATIENT.fullmatch(_plain(values.name))) and values.distinct >= 5 and _whole(values)
+
+
+def named_as_code(values: Values) -> bool:
+    """Such as `hospital_id`: its numbers have no order."""
+    return _plain(values.name).endswith(" id") and _whole(values)
+
+
+def is_identifier(values: Values) -> bool:
+    """By its name, by counting the rows, or by codes of one shape such as P0001."""
+    if named_as_patient(values):
+        return True
+    filled = int((~values.blank).sum())
+    if values.distinct < 5 or 20 * values.distinct < filled or not _whole(values):
+        return False
+    if _OTHER.fullmatch(_plain(values.name)) and (
+        values.distinct >= max(FEWEST, filled / 4) or values.distinct == filled
+    ):
+        return True
+    if values.distinct < FEWEST:
+        return False
+    if values.words:
+        shapes = {re.sub(r"\d+", "0", word.casefold()) for word in values.words}
+        return (
+            len(shapes) == 1
+            and bool(re.fullmatch(r"([^\W\d]+[-_/ ]?0([-_/]0)*|0)", *shapes))
+            and (len(values.words) == values.distinct and 5 * values.distinct >= filled)
+        )
+    return _counts_rows(values.numbers[~values.blank], values.distinct)
+
+
+def _counts_rows(numbers: NDArray[np.float64], distinct: int) -> bool:
+    steps = np.diff(numbers)
+    gapless = numbers.max() - numbers.min() + 1 == distinct
+    if distinct < len(numbers):
+        return bool(gapless and (steps >= 0).all() and numbers[0] % 100 <= 1 and 5 * distinct >= len(numbers))
+    # A file sorted by outcome holds its IDs in a few runs.
+    return bool(gapless or min((steps < 0).sum(), (steps > 0).sum()) <= max(1, len(numbers) // 50))
+
+
+def numbered(values: Values) -> NDArray[np.int64]:
+    """One number per patient, in order of first appearance. A row without an ID is its own patient."""
+    codes = np.where(values.blank, -1 - np.arange(len(values)), values.labels.codes)
+    return renumbered(codes)
+
+
+def renumbered(codes: NDArray[np.int64]) -> NDArray[np.int64]:
+    """0, 1, ... in order of first appearance, so that splits do not depend on how IDs are spelt."""
+    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[inverse]
+
+
+def read_groups(
+    records: Records, group: str | None, identifiers: list[Values], findings: Findings
+) -> NDArray[np.int64] | None:
+    """Each row's patient, if `group` is set. An ID whose rows a split could still divide is a problem."""
+    groups = None
+    if group:
+        if (column := records.find(group)) is None:
+            return None
+        groups = numbered(column)
+        if blank := int(column.blank.sum()):
+            findings.notes.append(
+                f"'{column.name}' is blank in {counted(blank, 'row')}; each counts as a patient."
+            )
+    for values in identifiers:
+        if groups is not None and not named_as_patient(values):
+            continue
+        within = np.arange(len(values)) if groups is None else groups
+        pairs = np.unique(values.labels.codes[~values.blank] * len(values) + within[~values.blank])
+        if repeated := int((np.bincount(pairs // len(values)) > 1).sum()):
+            findings.problem(
+                f"'{values.name}' looks like a patient ID, and it has {counted(repeated, 'repeated value')}, so one "
+                f"patient could be both trained and tested on. Set `group: {values.name}`; if it is an ordinary "
+                "predictor, list it under `keep`.",
+                Remedy("group", values.name, "repeats; a patient's rows stay on one side of every split"),
+            )
+    return groups

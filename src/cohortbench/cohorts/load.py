@@ -1,0 +1,172 @@
+"""From a study's `Sample` to a checked `Cohort`."""
+
+import hashlib
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cohortbench.cohorts.cohort import Cohort, Column, Labels
+from cohortbench.cohorts.columns import choose_predictors
+from cohortbench.cohorts.duplicates import group_copies
+from cohortbench.cohorts.external import Part, aligned, check_independent, inherit
+from cohortbench.cohorts.findings import Findings
+from cohortbench.cohorts.identifiers import named_as_patient, read_groups, renumbered
+from cohortbench.cohorts.leaks import check_leaks
+from cohortbench.cohorts.outcome import Outcome, read_outcome
+from cohortbench.cohorts.partition import (
+    DEVELOPMENT,
+    check_sides,
+    on_one_side,
+    partition_column,
+    read_partition,
+)
+from cohortbench.cohorts.readers import file_bytes, read_records
+from cohortbench.cohorts.records import Records, cleaned
+from cohortbench.cohorts.scores import read_scores
+from cohortbench.cohorts.subgroups import read_subgroups, stacked
+from cohortbench.cohorts.values import Values
+from cohortbench.plan.datasets import EVERY_COLUMN, Dataset
+from cohortbench.plan.errors import UserError
+from cohortbench.plan.samples import Sample
+from cohortbench.plan.sources import Source, joint_digest
+
+
+def load(sample: Sample) -> Cohort:
+    """Read and check a cohort. One `UserError` lists every problem; the rest goes into its notes."""
+    findings = Findings(f"Dataset '{sample.name}'")
+    development, columns, sides = _development(sample, findings)
+    parts = [development]
+    for source in sample.external:
+        theirs = Findings(f"External cohort '{source.name}'")
+        with theirs.collecting():
+            parts += _external(source, development, columns, theirs)
+        findings.absorb(theirs)
+    if sample.external:
+        names = (DEVELOPMENT, *(part.name for part in parts[1:]))
+        sides = Labels(names, np.repeat(np.arange(len(parts)), [len(part.x) for part in parts]))
+    y = np.concatenate([part.outcome.y for part in parts])
+    if sides:
+        check_sides(sides, y, sample.site is not None, findings)
+    scores = read_scores(parts, findings)
+    subgroups = read_subgroups(parts, findings)
+    findings.stop_on_problems()
+    return Cohort(
+        name=sample.name,
+        x=np.ascontiguousarray(
+            np.concatenate([part.x for part in parts]) if sample.external else development.x
+        ),
+        y=y,
+        columns=columns,
+        outcome_name=development.outcome.name,
+        outcome=stacked([part.outcome.labels for part in parts]),
+        groups=_stacked_groups(parts),
+        partition=sides,
+        subgroups=subgroups,
+        scores=scores,
+        left_out=findings.left_out,
+        notes=tuple(findings.notes),
+    )
+
+
+def _development(sample: Sample, findings: Findings) -> tuple[Part, tuple[Column, ...], Labels | None]:
+    source, settings = sample.source, sample.source.settings
+    with findings.collecting():
+        records = cleaned(_read(source), settings, findings)
+    findings.stop_on_problems()
+    _check_names(records, settings, findings)
+    records, outcome = read_outcome(records, settings, findings, every_positive=not source.public)
+    jobs = {
+        partition_column(sample): "the column that validation splits by",
+        settings.time: "the follow-up time",
+        settings.group: "the `group` column",
+    }
+    roles = {name: job for given, job in jobs.items() for name in records.spelt([given])}
+    predictors = choose_predictors(
+        records, settings, roles, source.entry.reasons if source.entry else {}, findings
+    )
+    groups = read_groups(records, settings.group, predictors.identifiers, findings)
+    sides = None
+    with findings.collecting():
+        sides = read_partition(records, sample, findings)
+    if outcome is None:
+        raise findings.error()
+    check_leaks(predictors, outcome.y, records.spelt([*settings.keep, *settings.always_keep]), findings)
+    if predictors.columns:
+        groups = group_copies(predictors.x, outcome.y, groups, findings)
+    part = Part(source.name, settings, records, outcome, predictors.x, groups)
+    if sides and groups is not None:
+        sides = on_one_side(sides, groups, sample.site is not None, findings)
+    if sides and not (placed := sides.codes >= 0).all():
+        labels = Labels(outcome.labels.names, outcome.labels.codes[placed])
+        part = replace(
+            part,
+            records=records.take(placed),
+            outcome=Outcome(outcome.name, outcome.y[placed], labels),
+            x=part.x[placed],
+            groups=None if groups is None else renumbered(groups[placed]),
+        )
+        sides = Labels(sides.names, sides.codes[placed])
+    return part, predictors.columns, sides
+
+
+def _external(
+    source: Source, development: Part, columns: tuple[Column, ...], findings: Findings
+) -> list[Part]:
+    """The external cohort's rows, or nothing after a problem."""
+    settings = inherit(source.settings, development.settings)
+    records = cleaned(_read(source), settings, findings)
+    _check_names(records, source.settings, findings)
+    records, outcome = read_outcome(records, settings, findings, every_positive=False)
+    x = aligned(records, columns, findings)
+    if outcome is None or not columns:
+        return []
+    patients = [values for values in records.columns.values() if named_as_patient(values)]
+    kept = records.spelt([*settings.keep, *development.settings.keep])
+    group = settings.group if records.spelt([settings.group]) else None
+    groups = read_groups(records, group, [values for values in patients if values.name not in kept], findings)
+    part = Part(source.name, settings, records, outcome, x, group_copies(x, outcome.y, groups, findings))
+    check_independent(development, part, findings)
+    return [part]
+
+
+def _read(source: Source) -> Records:
+    settings, entry = source.settings, source.entry
+    expected = [settings.outcome or ""]
+    if entry and entry.download:
+        from cohortbench.cohorts.download import fetch, read_download
+
+        return read_download(file_bytes(fetch(source)), entry)
+    contents = [file_bytes(path) for path in source.paths]
+    if joint_digest([hashlib.sha256(content).hexdigest() for content in contents]) != source.data_digest:
+        raise UserError(f"{source.paths[0].name} changed after the run began. Start the run again.")
+    if len(contents) == 1:
+        return read_records(contents.pop(), source.paths[0].name, settings, expected)
+    tables = [content.splitlines(keepends=False) for content in contents]
+    pooled = b"\n".join([tables[0][0], *(row for table in tables for row in table[1:] if row)])
+    records = read_records(pooled, source.paths[0].name, settings, expected)
+    sizes = [sum(map(bool, table[1:])) for table in tables]
+    sites = tuple(path.stem for path in source.paths)
+    site = Values("site", np.full(len(records), np.nan), sites, np.repeat(np.arange(len(sites)), sizes))
+    return replace(records, columns=records.columns | {"site": site})
+
+
+def _check_names(records: Records, settings: Dataset, findings: Findings) -> None:
+    """Every column that a setting names must be in the file."""
+    named = {"group": [settings.group] if settings.group else []}
+    for setting in ("drop", "keep", "always_keep", "nominal", "ordinal", "range", "missing"):
+        named[setting] = [name for name in getattr(settings, setting) if name != EVERY_COLUMN]
+    for setting, names in named.items():
+        for name in names:
+            with findings.collecting():
+                records.column(name, setting)
+
+
+def _stacked_groups(parts: list[Part]) -> NDArray[np.int64] | None:
+    if all(part.groups is None for part in parts):
+        return None
+    groups, start = [], 0
+    for part in parts:
+        groups.append(start + (np.arange(len(part.x)) if part.groups is None else part.groups))
+        start += len(part.x)
+    return renumbered(np.concatenate(groups))

@@ -1,0 +1,113 @@
+"""The rows that validation by time, by site or by a column's values sets aside."""
+
+from datetime import date
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cohortbench.cohorts.cohort import Labels
+from cohortbench.cohorts.dates import days, is_date
+from cohortbench.cohorts.findings import Findings, counted
+from cohortbench.cohorts.records import Records
+from cohortbench.cohorts.values import Values, spellings, spelt
+from cohortbench.plan.errors import UserError, unknown
+from cohortbench.plan.protocol import ByColumn, ByTime
+from cohortbench.plan.samples import Sample
+
+DEVELOPMENT = "development"
+MAX_SITES = 200
+
+
+def partition_column(sample: Sample) -> str | None:
+    return sample.time.column if sample.time else sample.rows.column if sample.rows else sample.site
+
+
+def read_partition(records: Records, sample: Sample, findings: Findings) -> Labels | None:
+    """Each row's side; -1 for a row that is on none."""
+    if (name := partition_column(sample)) is None:
+        return None
+    column = records.column(name, "validation")
+    if sample.time:
+        sides = _by_time(column, records, sample.time, sample.source.settings.date_format)
+    else:
+        sides = _by_values(column, sample.rows) if sample.rows else _by_site(column)
+    if count := int((sides.codes < 0).sum()):
+        findings.notes.append(
+            f"Left out: {counted(count, 'row')} that '{column.name}' puts in no validation set."
+        )
+    return sides
+
+
+def _by_time(column: Values, records: Records, split: ByTime, date_format: str | None) -> Labels:
+    if isinstance(split.start, date):
+        if not date_format and not is_date(column):
+            raise UserError(f"'{column.name}' holds no dates. Give `from` as a number, or set `date_format`.")
+        times, start, shown = (
+            days(column, records, date_format),
+            float(split.start.toordinal()),
+            str(split.start),
+        )
+    elif column.words:
+        raise UserError(
+            f"`from` is a number, but '{column.name}' has {records.examples(column, column.is_word)}. "
+            "For dates, write `from` as 2024-01-31."
+        )
+    else:
+        times, start, shown = column.numbers, split.start, spelt(split.start)
+    return Labels((DEVELOPMENT, f"from {shown}"), np.where(np.isnan(times), -1, times >= start))
+
+
+def _by_values(column: Values, split: ByColumn) -> Labels:
+    for value in (*split.develop, *split.test):
+        if not column.among([spellings(value)]).any():
+            raise UserError(f"In `rows`: {unknown(f'value of {column.name!r}:', value, column.labels.names)}")
+    develop, test = (column.among(map(spellings, listed)) for listed in (split.develop, split.test))
+    if (develop & test).any():
+        raise UserError(f"A value of '{column.name}' is under both `develop` and `test`. Choose one.")
+    develop = develop if split.develop else ~test & ~column.blank
+    test = test if split.test else ~develop & ~column.blank
+    return Labels((DEVELOPMENT, "test"), np.where(test, 1, np.where(develop, 0, -1)))
+
+
+def _by_site(column: Values) -> Labels:
+    if not 2 <= column.distinct <= MAX_SITES:
+        raise UserError(
+            f"Validation by `site` needs 2 to {MAX_SITES} sites, and '{column.name}' has {column.distinct:,}."
+        )
+    return column.labels
+
+
+def on_one_side(sides: Labels, groups: NDArray[np.int64], by_site: bool, findings: Findings) -> Labels:
+    """Without the test rows of development patients; across sites, a patient stays at the first one."""
+    placed = np.flatnonzero(sides.codes >= 0)
+    order = placed if by_site else placed[np.argsort(sides.codes[placed], kind="stable")]
+    seen, first = np.unique(groups[order], return_index=True)
+    home = np.full(groups.max() + 1, -1)
+    home[seen] = sides.codes[order[first]]
+    strays = (sides.codes >= 0) & (sides.codes != home[groups])
+    if strays.any():
+        where = "at an earlier site in the file" if by_site else "among the development rows"
+        findings.notes.append(
+            f"Left out: {counted(int(strays.sum()), 'row')} of patients who are also {where}."
+        )
+    return Labels(sides.names, np.where(strays, -1, sides.codes))
+
+
+def check_sides(sides: Labels, y: NDArray[np.int64], by_site: bool, findings: Findings) -> None:
+    """A set with one outcome can neither train a model nor give an AUC."""
+    usable = 0
+    for at, name in enumerate(sides.names):
+        outcomes = y[sides.codes == at]
+        lacking = "rows" if not len(outcomes) else "events" if not outcomes.any() else "non-events"
+        if outcomes.any() and not outcomes.all():
+            usable += 1
+        elif by_site:
+            findings.notes.append(f"Site '{name}' has no {lacking}, so it has no AUC of its own.")
+        else:
+            findings.problem(
+                f"The validation set '{name}' has no {lacking}. Choose other rows under `validation`."
+            )
+    if by_site and usable < 2:
+        findings.problem(
+            "Validation by `site` needs two sites with both events and non-events. Merge small sites."
+        )

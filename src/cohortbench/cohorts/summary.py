@@ -1,0 +1,46 @@
+"""A cohort in a few lines, for `cohortbench check` and the start of a run."""
+
+from collections import Counter
+
+import numpy as np
+
+from cohortbench.cohorts.cohort import Cohort
+from cohortbench.cohorts.findings import counted, listing
+
+
+def describe(cohort: Cohort) -> list[str]:
+    """The first line names the cohort; the others are indented under it."""
+    rows, events = len(cohort.y), int(cohort.y.sum())
+    kinds = Counter(column.kind for column in cohort.columns)
+    types = ", ".join(f"{kinds[kind]:,} {kind}" for kind in ("numeric", "nominal", "ordinal") if kinds[kind])
+    lines = [f"{counted(len(cohort.columns), 'predictor')}: {types}.", _blanks(cohort)]
+    if cohort.groups is not None:
+        lines.append(
+            f"The rows form {counted(len(np.unique(cohort.groups)), 'group')}, which no split divides."
+        )
+    if cohort.partition:
+        sides = [
+            (name, cohort.y[cohort.partition.codes == at]) for at, name in enumerate(cohort.partition.names)
+        ]
+        sizes = [f"{name} ({counted(len(y), 'row')}, {counted(int(y.sum()), 'event')})" for name, y in sides]
+        lines.append(f"Validation sets: {listing(sizes, quote=False)}.")
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in cohort.left_out.items():
+        by_reason.setdefault(reason, []).append(name)
+    lines += [f"Left out ({reason}): {listing(names, 30)}." for reason, names in by_reason.items()]
+    for score in cohort.scores:
+        scored = counted(int(np.isfinite(score.values).sum()), "row")
+        lines.append(f"Clinical score {score.name} on {scored}. {score.note}".strip())
+    heading = f"{cohort.name}: {counted(rows, 'row')}, {counted(events, 'event')} ({events / rows:.1%})"
+    return [heading, *(f"  {line}" for line in (*lines, *cohort.notes))]
+
+
+def _blanks(cohort: Cohort) -> str:
+    blank = np.isnan(cohort.x)
+    if not blank.any():
+        return "No missing values."
+    shares = blank.mean(axis=0)
+    worst = [at for at in np.argsort(-shares, kind="stable")[:3] if shares[at]]
+    most = ", ".join(f"'{cohort.columns[at].name}' {shares[at]:.1%}" for at in worst)
+    rows = counted(int(blank.any(axis=1).sum()), "row")
+    return f"{counted(int(blank.sum()), 'missing value')} ({blank.mean():.1%}) in {rows}; most in {most}."
