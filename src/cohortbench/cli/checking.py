@@ -6,9 +6,12 @@ from cohortbench.cohorts.cohort import Cohort
 from cohortbench.cohorts.load import load
 from cohortbench.cohorts.summary import describe
 from cohortbench.engine.splits import Splits, make_splits
+from cohortbench.plan.batches import usable_cores
 from cohortbench.plan.errors import UserError
 from cohortbench.plan.plan import Plan
 from cohortbench.plan.samples import Sample
+
+START_SECONDS = 10  # Snakemake, imports and the report
 
 
 def check(plan: Plan) -> tuple[list[tuple[Sample, Cohort]], list[str]]:
@@ -35,6 +38,13 @@ def check(plan: Plan) -> tuple[list[tuple[Sample, Cohort]], list[str]]:
     if problems:
         raise UserError("\n\n".join(dict.fromkeys(problems)))
     return cohorts, lines
+
+
+def workload(plan: Plan) -> str:
+    cells = len({cell.file for study in plan.studies.values() for cell in study.cells})
+    seconds = START_SECONDS + sum(batch.seconds for batch in plan.batches.values()) / (cores := usable_cores())
+    amount, unit = next((seconds / s, u) for s, u in ((3600, "hours"), (60, "minutes"), (1, "seconds")) if seconds >= 2 * s)
+    return f"No problems found. {cells:,} cells: roughly {float(f'{amount:.1g}'):,.0f} {unit} on {cores} cores."
 
 
 def _events_per_fold(cohort: Cohort, splits: Splits) -> str:

@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from cohortbench.cli.progress import Progress, say
 from cohortbench.engine.store import finished_status
+from cohortbench.plan.batches import usable_cores
 from cohortbench.plan.errors import UserError
 from cohortbench.plan.files import write_whole
 from cohortbench.plan.keys import code_key
@@ -105,10 +106,6 @@ def finish(run: Run, receipt: str) -> None:
     from cohortbench.cli.closing import close
 
     _replace_earlier(run, receipt, close(run.plan, reported=_named(run.endings, receipt) == "all"))
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _named(receipts: Mapping[str, str], receipt: str) -> str:

@@ -27,7 +27,7 @@ class Arrangement(Transform):
 
 
 def arrange(cohort: Cohort, training: Training) -> tuple[Arrangement, Table]:
-    """Columns are put in the order of their training values, so that no tie is broken by the file's layout."""
+    """Columns go in the order of their training values, so that the file's layout breaks no tie."""
     x = cohort.x[training.rows]
     levels = np.zeros(x.shape[1], dtype=np.int64)
     lookups = {}

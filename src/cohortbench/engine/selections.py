@@ -11,9 +11,7 @@ from cohortbench.methods import stages
 from cohortbench.methods.base import Selection, Selector
 from cohortbench.methods.sharing import Account, accounting, charge
 from cohortbench.methods.table import Table
-from cohortbench.plan.cells import Cell
-
-FOLDER = "work/selections"
+from cohortbench.plan.cells import SELECTIONS, Cell
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class StoredSelections:
     @classmethod
     def of(cls, cell: Cell, results: Path, since: int) -> "StoredSelections | None":
         slow = any("slow" in choice.spec.abilities for choice in cell.selector.family())
-        return cls(results / FOLDER / cell.selection_key, since) if slow else None
+        return cls(results / SELECTIONS / cell.selection_key, since) if slow else None
 
     def __call__(self, train: Table, selector: Selector, training: Training) -> Selection:
         path = self.folder / f"{training.name.replace(' ', '_')}.json"

@@ -1,5 +1,6 @@
 """Packing cells into jobs. A job costs seconds to start and a cell often milliseconds."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,10 @@ class Batch:
     @cached_property
     def key(self) -> str:
         return digest([cell.file for cell in self.cells])
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def pack(cells: Iterable[Cell], cells_per_job: int | None) -> tuple[Batch, ...]:

@@ -15,6 +15,7 @@ from cohortbench.plan.samples import Sample
 from cohortbench.plan.specs.declare import SAME, Axis
 
 Axes = tuple[list[Choice], list[Choice], list[Choice]]
+SELECTIONS = "work/selections"  # holds a folder per `selection_key`
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from cohortbench.plan.errors import ConfigError, Place, unknown
@@ -36,7 +36,7 @@ class Choice:
         """Whether this is a user's class, named by its import path."""
         return is_import_path(self.name)
 
-    @cached_property
+    @property
     def spec(self) -> Spec:
         return _spec(self.axis, self.name)
 
@@ -122,6 +122,7 @@ def choose(axis: Axis, entry: Any, place: Place = ()) -> Choice:
     return first
 
 
+@cache
 def _spec(axis: Axis, name: str) -> Spec:
     if not is_import_path(name):
         return REGISTRY[axis][name]

@@ -55,7 +55,7 @@ class Plan:
         return {source.name: source for sample in self.samples for source in sample.sources}
 
     def snapshot(self, sample: Sample) -> Path:
-        """Where the checked cohort is kept. Later jobs read this, so a file edited in mid-run mixes nothing."""
+        """The checked cohort. Later jobs read this, so a file edited in mid-run mixes nothing."""
         return self.results / "work" / "cohorts" / f"{sample.key}.npz"
 
 

@@ -69,16 +69,21 @@ def unchanged(path: str, mark: list[int]) -> bool:
         return False
 
 
+def untouched_files(results: Path, receipt: Path) -> list[Path]:
+    """The files of a receipt that are still as the job wrote them, and so are the workflow's to remove."""
+    listed = read_receipt(receipt)[1].items()
+    inside = ((Path(f"{results}/{file}"), mark) for file, mark in listed if ".." not in file.split("/"))
+    return [path for path, mark in inside if unchanged(str(path), mark)]
+
+
 def retire_earlier(results: Path, name: str) -> None:
-    """Remove what the same job wrote for another config and has not written again, unless it was edited."""
+    """Remove what the same job wrote for another config and has not written again."""
     current = receipt_path(results, name)
-    _, kept = read_receipt(current)
-    for path in current.parent.glob(f"{name.split('-')[0]}-*.json"):
-        if path != current:
-            for file, mark in read_receipt(path)[1].items():
-                if file not in kept and ".." not in file.split("/") and unchanged(f"{results}/{file}", mark):
-                    Path(f"{results}/{file}").unlink()
-            path.unlink()
+    kept = {results / file for file in read_receipt(current)[1]}
+    for receipt in current.parent.glob(f"{name.split('-')[0]}-*.json"):
+        if receipt != current:
+            for path in {*untouched_files(results, receipt), receipt} - kept:
+                path.unlink()
 
 
 def _checksum(path: Path) -> int:

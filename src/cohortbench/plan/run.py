@@ -31,6 +31,11 @@ class Run:
     code: str
     forced: bool  # recompute every cell that is older than this run
 
+    @property
+    def receipts(self) -> list[str]:
+        by_name = (self.downloads, self.batches, self.scores, self.reports, self.endings)
+        return [self.check, *(receipt for each in by_name for receipt in each.values())]
+
 
 def schedule(plan: Plan, forced: bool = False) -> Run:
     receipts = Receipts(plan.results)

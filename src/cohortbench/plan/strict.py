@@ -19,6 +19,8 @@ class Strict(BaseModel):
             for key in given:
                 if key not in valid:
                     raise ConfigError(unknown("key", key, valid), (str(key),))
+            # A key with nothing after it, or with all its lines commented out, keeps its default.
+            return {key: value for key, value in given.items() if value is not None}
         return given
 
 

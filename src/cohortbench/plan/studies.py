@@ -14,6 +14,8 @@ from cohortbench.plan.protocol import Protocol
 from cohortbench.plan.samples import Sample
 from cohortbench.plan.sources import Source
 
+BASELINES = "work/baselines"
+
 
 @dataclass(frozen=True, eq=False)
 class Part:
@@ -64,7 +66,7 @@ def plan_study(name: str, entry: StudyEntry, source: Callable[[str], Source], ba
     baselines = {
         sample.name: in_grid.get((sample.name, cell.key), cell)
         for sample in samples
-        for cell in grid_cells(sample, main.protocol, plain, base, "work/baselines")
+        for cell in grid_cells(sample, main.protocol, plain, base, BASELINES)
     }
     return Study(name, entry, samples, (main,), None, baselines)
 

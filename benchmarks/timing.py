@@ -1,0 +1,68 @@
+"""What the whole-process benchmarks share: a config in a folder, and a command's wall time and memory."""
+
+import os
+import platform
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import yaml
+
+from cohortbench.cohorts.cohort import Cohort
+from cohortbench.cohorts.load import load
+from cohortbench.plan.home import HOME
+from cohortbench.plan.plan import make_plan
+
+RATIOS = [10, 50, 100, 150, 200]
+
+
+@dataclass(frozen=True)
+class Timed:
+    seconds: float
+    megabytes: float  # of the largest job, with its workers; 0 unless asked for
+
+
+def machine() -> str:
+    return f"{len(os.sched_getaffinity(0))} cores, {platform.machine()}, Python {platform.python_version()}"
+
+
+def catalogue_cohort(name: str) -> Cohort:
+    return load(make_plan({"studies": {"any": {"datasets": name}}}, Path.cwd()).samples[0])
+
+
+def as_frame(cohort: Cohort) -> pd.DataFrame:
+    """Every column as numbers, and the outcome as `event`."""
+    return pd.DataFrame(cohort.x, columns=cohort.names).assign(event=cohort.y)
+
+
+def snakemake(folder: Path, config: dict | None, *arguments: str, cores: int = 2, memory: bool = False) -> Timed:
+    command = [sys.executable, "-m", "snakemake", *arguments, "-s", str(HOME / "Snakefile"), "-c", str(cores)]
+    if config is not None:
+        (folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+        command += ["--configfile", "config.yaml"]
+    return timed(command, folder, memory)
+
+
+def timed(command: list[str], folder: Path, memory: bool = False) -> Timed:
+    log, peak, start = folder / "log.txt", 0.0, time.perf_counter()
+    with log.open("w") as stream:
+        process = psutil.Popen(command, cwd=folder, stdout=stream, stderr=subprocess.STDOUT)
+        while memory and process.poll() is None:
+            peak = max(peak, _largest_job(process))
+            time.sleep(0.5)
+        if process.wait():
+            sys.exit(log.read_text())
+    return Timed(time.perf_counter() - start, peak / 1e6)
+
+
+def _largest_job(process: psutil.Process) -> float:
+    """Pages that forked workers share are counted once."""
+    try:
+        jobs = [[job, *job.children(recursive=True)] for job in process.children()] or [[process]]
+        return max(sum(each.memory_full_info().pss for each in job) for job in jobs)
+    except psutil.Error:
+        return 0.0

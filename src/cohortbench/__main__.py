@@ -1,0 +1,5 @@
+"""`python -m cohortbench`."""
+
+from cohortbench.cli.main import main
+
+main()
