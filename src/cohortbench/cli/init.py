@@ -55,7 +55,7 @@ def starter_config(
         "",
         "datasets:",
         f"  {_yaml(name)}:",
-        *(f"    {line}" for line in _dataset(cohort, given, remedies)),
+        *(f"    {line}".rstrip() for line in _dataset(cohort, given, remedies)),
         "",
         "studies:",
         "  main:",

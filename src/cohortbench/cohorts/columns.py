@@ -19,6 +19,7 @@ from cohortbench.plan.errors import UserError
 
 MAX_LEVELS = 100  # of a text column that no setting vouches for
 MAX_STATED_LEVELS = 1000
+MAX_DECLARED_LEVELS = 30  # of numbers that the file calls categories
 FEW = 12
 IDENTIFIER = "an identifier"
 # A number with a sign, a unit or separators: <0.01, 12 mg, 45%, 1,234.5
@@ -128,7 +129,10 @@ def _typed(
     name = values.name
     if order is not None:
         return Column(name, "ordinal", _ordered(values, records, order), forced)
-    nominal = nominal or values.categorical or values.distinct == 2
+    # R and pandas also declare a measurement with one stray word a category.
+    nominal = (
+        nominal or values.distinct == 2 or (values.categorical and values.distinct <= MAX_DECLARED_LEVELS)
+    )
     nominal = nominal or (values.distinct <= MAX_LEVELS and named_as_code(values))
     if not nominal and not values.words:
         return Column(name, "numeric", (), forced)

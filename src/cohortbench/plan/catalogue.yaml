@@ -97,7 +97,7 @@ z_alizadeh_sani:
     file: Z-Alizadeh sani dataset.xlsx
     folder: z_alizadeh_sani
     sha256: e0c8004f6533317c1f1d119ff61542f0fa8fd24e5885df6d8c237d50318a7542
-    values: ZVALUES
+    values: "316b29816e4dfdc2e178"
   settings:
     outcome: Cath
     positive: Cad
@@ -118,7 +118,7 @@ mi_complications:
     file: MI.data
     folder: mi_complications
     sha256: "16908032b290537480e994bbaafa1d6d759921789bd71df66723397bf41f5182"
-    values: MVALUES
+    values: "23b102a22244c9c46789"
   header: >-
     ID AGE SEX INF_ANAM STENOK_AN FK_STENOK IBS_POST IBS_NASL GB SIM_GIPERT DLIT_AG ZSN_A nr_11 nr_01 nr_02
     nr_03 nr_04 nr_07 nr_08 np_01 np_04 np_05 np_07 np_08 np_09 np_10 endocr_01 endocr_02 endocr_03

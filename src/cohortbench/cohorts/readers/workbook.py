@@ -1,0 +1,79 @@
+"""Excel and OpenDocument workbooks, through calamine."""
+
+import io
+import re
+import zipfile
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from cohortbench.cohorts.readers.grid import HEAD, Grid, Request, choose_table, header_row, opening
+from cohortbench.cohorts.values import spelt
+from cohortbench.plan.errors import UserError
+from cohortbench.plan.limits import MAX_WORKBOOK_BYTES, check_size
+
+_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+
+
+def read(content: bytes, request: Request) -> Grid:
+    with opening(request, "a workbook"):
+        _check_unzipped(content, request)
+        sheet = _sheet(CalamineWorkbook.from_filelike(io.BytesIO(content)), request)
+        check_size(request.file, rows=sheet.height, columns=sheet.width)
+        rows = sheet.to_python(skip_empty_area=False)
+        merged = sheet.merged_cell_ranges or []
+    mark = request.reading.decimal or "."
+    at = header_row([[_text(cell, mark) for cell in row] for row in rows[:HEAD]], request)
+    for (top, left), (bottom, _) in merged:
+        # A patient's ID merged down several rows belongs to each of them.
+        for row in rows[top + 1 : bottom + 1] if top > at else ():
+            row[left : left + 1] = rows[top][left : left + 1]
+    columns = [_column(cells, mark) for cells in zip(*rows[at + 1 :], strict=True)]
+    if not columns:
+        raise UserError(f"{request.file} has a header but no rows of data: the table is empty.")
+    return Grid([_text(cell, ".") for cell in rows[at]], columns, np.arange(at + 2, len(rows) + 1))
+
+
+def _check_unzipped(content: bytes, request: Request) -> None:
+    """Before calamine, which sets memory aside for every cell up to the last one."""
+    if not content.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if (size := sum(member.file_size for member in archive.infolist())) > MAX_WORKBOOK_BYTES:
+            raise UserError(
+                f"{request.file} unzips to {size:,} bytes, and the limit for a workbook is "
+                f"{MAX_WORKBOOK_BYTES:,}. Save the sheet as CSV."
+            )
+        for member in archive.namelist():
+            with archive.open(member) as stream:
+                last = _LAST_CELL.search(stream.read(4096))
+            if last:
+                columns = reduce(lambda total, letter: 26 * total + letter - ord("@"), last[1], 0)
+                check_size(f"A sheet of {request.file}", rows=int(last[2]), columns=columns)
+
+
+def _sheet(workbook: CalamineWorkbook, request: Request) -> CalamineSheet:
+    """Hidden sheets, and those with one row or column such as a few remarks, are not sheets of data."""
+    sheets = [each for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    shown = (
+        [] if request.reading.sheet else [each for each in sheets if each.visible == SheetVisibleEnum.Visible]
+    )
+    opened = {each.name: workbook.get_sheet_by_name(each.name) for each in shown}
+    with_data = [name for name, sheet in opened.items() if min(sheet.height, sheet.width) > 1]
+    with_data = with_data or [name for name, sheet in opened.items() if sheet.height]
+    name = choose_table(with_data, [each.name for each in sheets], request, "sheet")
+    return opened[name] if name in opened else workbook.get_sheet_by_name(name)
+
+
+def _column(cells: Sequence[Any], mark: str) -> pa.Array:
+    if set(map(type, cells)) <= {int, float}:
+        return pa.array(np.array(cells, dtype=np.float64))
+    return pa.array([_text(cell, mark) or None for cell in cells], pa.string())
+
+
+def _text(cell: Any, mark: str) -> str:
+    return spelt(cell).replace(".", mark) if isinstance(cell, float) else str(cell)
