@@ -3,10 +3,12 @@
 import io
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import matplotlib
-import matplotlib.figure
 from cycler import cycler
+
+if TYPE_CHECKING:
+    import matplotlib.figure
 
 # Okabe and Ito's palette, darkest first.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -37,9 +39,11 @@ def drawn(
     name: str,
     title: str,
     caption: str,
-    draw: Callable[[matplotlib.figure.Figure], None],
+    draw: Callable[["matplotlib.figure.Figure"], None],
     inches: tuple[float, float] = (4.6, 3.6),
 ) -> Figure:
+    import matplotlib.figure  # slow to import, and most reports draw nothing with it
+
     with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
         canvas = matplotlib.figure.Figure(figsize=inches, layout="constrained")
         draw(canvas)
