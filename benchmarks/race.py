@@ -17,7 +17,9 @@ from timing import RATIOS, as_frame, catalogue_cohort, machine, snakemake, timed
 def small_cohort() -> pd.DataFrame:
     """500 of the pooled heart patients, a fifth of them cases. With more, MetaCost would have little to fit."""
     heart = as_frame(catalogue_cohort("heart")).sample(frac=1, random_state=0).clip(lower=0)
-    return pd.concat([heart[heart.event == 0][:400], heart[heart.event == 1][:100]]).sample(frac=1, random_state=0)
+    return pd.concat([heart[heart.event == 0][:400], heart[heart.event == 1][:100]]).sample(
+        frac=1, random_state=0
+    )
 
 
 RACES = {
@@ -57,7 +59,18 @@ def race(name: str, folder: Path) -> list:
     # Forests and resamplers draw other random numbers, so only untreated cells can agree closely.
     agree = gap[untreated].abs().max() < 0.02 and abs(gap.mean()) < 0.01
     size = f"{len(frame)} x {frame.shape[1] - 1}"
-    return [name, size, len(scores), rival, ours, rival / ours, nested, gap[untreated].abs().max(), gap.mean(), agree]
+    return [
+        name,
+        size,
+        len(scores),
+        rival,
+        ours,
+        rival / ours,
+        nested,
+        gap[untreated].abs().max(),
+        gap.mean(),
+        agree,
+    ]
 
 
 if __name__ == "__main__":

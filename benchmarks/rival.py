@@ -66,11 +66,21 @@ def cells(keep, ratios):
 
 if __name__ == "__main__":
     frame, (keep, repeats, *ratios) = pd.read_csv(sys.argv[1]), map(int, sys.argv[2:])
-    steps = [("impute", SimpleImputer(strategy="median")), ("filter", "passthrough"), ("scale", StandardScaler())]
+    steps = [
+        ("impute", SimpleImputer(strategy="median")),
+        ("filter", "passthrough"),
+        ("scale", StandardScaler()),
+    ]
     steps += [(name, "passthrough") for name in ("pca", "rescale", "sample")] + [("model", GaussianNB())]
     folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=repeats, random_state=0)
     search = GridSearchCV(
-        Pipeline(steps), list(cells(keep, ratios)), scoring="roc_auc", cv=folds, n_jobs=2, refit=False, error_score="raise"
+        Pipeline(steps),
+        list(cells(keep, ratios)),
+        scoring="roc_auc",
+        cv=folds,
+        n_jobs=2,
+        refit=False,
+        error_score="raise",
     )
     search.fit(frame.drop(columns="event").to_numpy(), frame["event"].to_numpy())
     pd.DataFrame({"auc": search.cv_results_["mean_test_score"]}).to_csv("rival.csv", index=False)

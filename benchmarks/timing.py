@@ -39,7 +39,9 @@ def as_frame(cohort: Cohort) -> pd.DataFrame:
     return pd.DataFrame(cohort.x, columns=cohort.names).assign(event=cohort.y)
 
 
-def snakemake(folder: Path, config: dict | None, *arguments: str, cores: int = 2, memory: bool = False) -> Timed:
+def snakemake(
+    folder: Path, config: dict | None, *arguments: str, cores: int = 2, memory: bool = False
+) -> Timed:
     command = [sys.executable, "-m", "snakemake", *arguments, "-s", str(HOME / "Snakefile"), "-c", str(cores)]
     if config is not None:
         (folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))

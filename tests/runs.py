@@ -55,7 +55,14 @@ class Project:
 
     def command(self, *arguments, cores=2):
         (self.folder / "my.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
-        snakemake = [sys.executable, "-m", "snakemake", *arguments, "--snakefile", str(self.home / "Snakefile")]
+        snakemake = [
+            sys.executable,
+            "-m",
+            "snakemake",
+            *arguments,
+            "--snakefile",
+            str(self.home / "Snakefile"),
+        ]
         return [*snakemake, "--configfile", "my.yaml", "--cores", str(cores)]
 
     def run(self, *arguments, cores=2, succeeds=True):
@@ -75,7 +82,11 @@ class Project:
         """Run to scores.csv, and return the score files that the run wrote, as records."""
         before = self.cell_times()
         self.run("scores", *arguments, **options)
-        return [json.loads(path.read_text()) for path, time in self.cell_times().items() if before.get(path) != time]
+        return [
+            json.loads(path.read_text())
+            for path, time in self.cell_times().items()
+            if before.get(path) != time
+        ]
 
     def cell_times(self):
         return {path: path.stat().st_mtime_ns for path in self.results.glob("cells/**/*.json")}

@@ -42,9 +42,15 @@ def check(plan: Plan) -> tuple[list[tuple[Sample, Cohort]], list[str]]:
 
 def workload(plan: Plan) -> str:
     cells = len({cell.file for study in plan.studies.values() for cell in study.cells})
-    seconds = START_SECONDS + sum(batch.seconds for batch in plan.batches.values()) / (cores := usable_cores())
-    amount, unit = next((seconds / s, u) for s, u in ((3600, "hours"), (60, "minutes"), (1, "seconds")) if seconds >= 2 * s)
-    return f"No problems found. {cells:,} cells: roughly {float(f'{amount:.1g}'):,.0f} {unit} on {cores} cores."
+    seconds = START_SECONDS + sum(batch.seconds for batch in plan.batches.values()) / (
+        cores := usable_cores()
+    )
+    amount, unit = next(
+        (seconds / s, u) for s, u in ((3600, "hours"), (60, "minutes"), (1, "seconds")) if seconds >= 2 * s
+    )
+    return (
+        f"No problems found. {cells:,} cells: roughly {float(f'{amount:.1g}'):,.0f} {unit} on {cores} cores."
+    )
 
 
 def _events_per_fold(cohort: Cohort, splits: Splits) -> str:

@@ -34,7 +34,9 @@ def snakemake_arguments(arguments: list[str]) -> list[str]:
 
 def _config_position(arguments: list[str]) -> int | None:
     for at, argument in enumerate(arguments):
-        is_value = at > 0 and arguments[at - 1].startswith(("--configfile", "--profile", "--workflow-profile"))
+        is_value = at > 0 and arguments[at - 1].startswith(
+            ("--configfile", "--profile", "--workflow-profile")
+        )
         named = argument.lower().endswith((".yaml", ".yml", ".json")) and not is_value
         if not argument.startswith("-") and (named or (at == 0 and argument not in ("all", "scores"))):
             return at

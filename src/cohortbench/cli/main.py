@@ -25,15 +25,23 @@ Sheet = Annotated[str | None, typer.Option(help="The workbook's sheet, if it has
 def init(
     file: Annotated[Path, typer.Argument(help="A table with one row per patient.")],
     outcome: Annotated[str, typer.Option(help="The column to predict.")],
-    positive: Annotated[list[str] | None, typer.Option(help="The value that is the event. Repeatable.")] = None,
+    positive: Annotated[
+        list[str] | None, typer.Option(help="The value that is the event. Repeatable.")
+    ] = None,
     group: Annotated[str | None, typer.Option(help="The column that identifies a patient.")] = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
+    decimal: Annotated[
+        str | None, typer.Option(help="The decimal mark, if the file leaves it in doubt.")
+    ] = None,
 ) -> None:
     """Print a config for your own file."""
     from cohortbench.cli.init import starter_config
 
-    print(starter_config(file, outcome, positive, encoding=encoding, sheet=sheet, group=group), end="")
+    text = starter_config(
+        file, outcome, positive, encoding=encoding, sheet=sheet, group=group, decimal=decimal
+    )
+    print(text, end="")
 
 
 @app.command()
@@ -94,7 +102,9 @@ def fit(
 def predict(
     model: Annotated[Path, typer.Argument(help="A file written by `cohortbench fit`.")],
     file: Annotated[Path, typer.Argument(help="New patients, with the model's columns.")],
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write here, not to the screen.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write here, not to the screen.")
+    ] = None,
     id_column: Annotated[str | None, typer.Option("--id", help="A column to copy beside each risk.")] = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -110,7 +120,9 @@ def prune(
     configs: Annotated[
         list[Path] | None, typer.Argument(help="Every config that uses the results folder.")
     ] = None,
-    delete: Annotated[bool, typer.Option("--delete", help="Remove the files. Otherwise only list them.")] = False,
+    delete: Annotated[
+        bool, typer.Option("--delete", help="Remove the files. Otherwise only list them.")
+    ] = False,
 ) -> None:
     """List the files in the results folder that no study uses."""
     from cohortbench.cli.pruning import prune_results

@@ -24,7 +24,9 @@ def prune_results(configs: Sequence[Path | None], delete: bool) -> list[str]:
         return [f"There is nothing in {results} yet."]
     with lock(results):
         files = sorted({*_unused_cells(results, runs), *_unused_work(results, runs)})
-        size = f"{len(files):,} files ({sum(path.stat().st_size for path in files) / 1e6:.1f} MB) in {results}"
+        size = (
+            f"{len(files):,} files ({sum(path.stat().st_size for path in files) / 1e6:.1f} MB) in {results}"
+        )
         for path in files if delete else ():
             _remove(path, results)
     if not files:
@@ -39,7 +41,11 @@ def _unused_cells(results: Path, runs: list[Run]) -> Iterator[Path]:
     for folder in ("cells", BASELINES):
         for path in (results / folder).glob("*/*/*.json"):
             content = None if path in used else read_sealed(path)
-            if content and path.stem.endswith(f"-{content.get('key')}") and content.get("dataset") == path.parts[-3]:
+            if (
+                content
+                and path.stem.endswith(f"-{content.get('key')}")
+                and content.get("dataset") == path.parts[-3]
+            ):
                 yield from (each for each in (path, path.with_suffix(".npz")) if each.is_file())
 
 
@@ -53,7 +59,9 @@ def _unused_work(results: Path, runs: list[Run]) -> Iterator[Path]:
         if path not in snapshots and re.fullmatch(r"[0-9a-f]{20}", path.stem):
             yield path
     wanted = {name for run in runs for name in run.receipts}
-    of_studies = {name.split("-")[0] for run in runs for name in (*run.scores.values(), *run.reports.values())}
+    of_studies = {
+        name.split("-")[0] for run in runs for name in (*run.scores.values(), *run.reports.values())
+    }
     for path in (results / receipts.FOLDER).glob("*.json"):
         job = re.fullmatch(r"(download|check|cells|scores\.\w+|report\.\w+)-[0-9a-f]{20}-\d+", path.stem)
         # An outdated receipt of a study that still exists is kept: the next run retires its files by it.

@@ -10,19 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from cohortbench.cohorts.snapshot import from_bytes
-from cohortbench.engine.pipeline import Pipeline, Setting
+from cohortbench.engine.pipeline import Pipeline, Setting, memo_for
 from cohortbench.engine.queues import Task
 from cohortbench.engine.scoring import Piece, Stop, score_piece, write_scored, write_stopped
 from cohortbench.engine.selections import StoredSelections
 from cohortbench.engine.store import Status
 from cohortbench.engine.workers import Lost, run_tasks
 from cohortbench.methods.base import Skip
-from cohortbench.methods.sharing import Memo, note, sharing
+from cohortbench.methods.sharing import note, sharing
 from cohortbench.plan.cells import Cell
 from cohortbench.plan.plan import Plan
-
-MEMO_BYTES = 240 << 20  # for each worker, unless a cohort is so large that it needs more
-MEMO_COHORTS = 12
 
 
 @dataclass
@@ -70,7 +67,7 @@ def compute_cells(
         else:
             setting = setting_of(cell)
             started.append(_Progress(cell, setting, pipeline, set(range(len(setting.splits.trainings)))))
-    memo = Memo(max([MEMO_BYTES, *(MEMO_COHORTS * each.setting.cohort.x.nbytes for each in started)]))
+    memo = memo_for(each.setting.cohort for each in started)
 
     def work(at: int, training: int) -> Piece | Stop:
         each = started[at]

@@ -1,6 +1,6 @@
 """A cell's pipeline on one training set: impute, select, treat, fit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,7 +14,7 @@ from cohortbench.methods.base import Classifier, Model, Prepared, Selection, Sel
 from cohortbench.methods.build import build, build_learner
 from cohortbench.methods.imputation import Imputer, impute
 from cohortbench.methods.learner import Learner
-from cohortbench.methods.sharing import shared
+from cohortbench.methods.sharing import Memo, shared
 from cohortbench.methods.table import Floats, Table
 from cohortbench.plan.cells import Cell
 from cohortbench.plan.protocol import Protocol, Thinning
@@ -57,6 +57,11 @@ class Front(Transform):
     def apply(self, x: Floats) -> Floats:
         x = self.arrangement.apply(x)
         return self.selection.apply(x if self.imputer is None else self.imputer.apply(x))
+
+
+def memo_for(cohorts: Iterable[Cohort]) -> Memo:
+    """A process's memo: 240 MB, or room for a dozen copies of a cohort that is too large for that."""
+    return Memo(max([240 << 20, *(12 * cohort.x.nbytes for cohort in cohorts)]))
 
 
 def fit_front(setting: Setting, training: Training, pipeline: Pipeline) -> tuple[Front, Table]:

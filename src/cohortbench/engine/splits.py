@@ -80,11 +80,11 @@ def make_splits(cohort: Cohort, protocol: Protocol) -> Splits:
         splitter.holdouts(by.holdout)
     else:
         splitter.partitions()
-    development = _training("all rows", splitter.development, by.seed)
+    development = named_training("all rows", splitter.development, by.seed)
     return Splits(tuple(splitter.trainings), tuple(splitter.outer), tuple(splitter.inner), development)
 
 
-def _training(name: str, rows: Ints, seed: int) -> Training:
+def named_training(name: str, rows: Ints, seed: int) -> Training:
     return Training(name, rows, zlib.crc32(f"{seed} {name}".encode()) >> 1)
 
 
@@ -101,7 +101,7 @@ class _Splitter:
     def training(self, name: str, rows: Ints) -> int:
         if name not in self._known:
             self._known[name] = len(self.trainings)
-            self.trainings.append(_training(name, rows, self.by.seed))
+            self.trainings.append(named_training(name, rows, self.by.seed))
         return self._known[name]
 
     def cross_validation(self) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cohortbench.methods.base import Model
+from cohortbench.methods.base import Model, Transform
 from cohortbench.methods.table import Floats, Table
 
 
@@ -18,37 +18,44 @@ def expit(log_odds: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Platt(Model):
-    model: Model
+class Platt(Transform):
     from_risks: bool
     slope: float
     intercept: float
 
-    def score(self, x: Floats) -> Floats:
-        return expit(self.slope * _evidence(self.model.score(x), self.from_risks) + self.intercept)
+    def apply(self, x: Floats) -> Floats:
+        return expit(self.slope * _evidence(x, self.from_risks) + self.intercept)
 
 
 @dataclass(frozen=True, eq=False)
-class Isotonic(Model):
-    model: Model
+class Isotonic(Transform):
     scores: Floats
     risks: Floats
 
+    def apply(self, x: Floats) -> Floats:
+        return np.interp(x, self.scores, self.risks)
+
+
+@dataclass(frozen=True, eq=False)
+class Calibrated(Model):
+    model: Model
+    calibration: Transform
+
     def score(self, x: Floats) -> Floats:
-        return np.interp(self.model.score(x), self.scores, self.risks)
+        return self.calibration.apply(self.model.score(x))
 
 
-def calibrated(model: Model, held_out: Floats, train: Table, how: str, from_risks: bool) -> Model:
-    """The model with its scores mapped to risks, learned from the training rows' held-out scores."""
+def calibration(held_out: Floats, train: Table, how: str, from_risks: bool) -> Transform:
+    """A map from scores to risks, learned from the training rows' held-out scores."""
     if how == "platt":
-        return Platt(model, from_risks, *_sigmoid(_evidence(held_out, from_risks), train))
+        return Platt(from_risks, *_sigmoid(_evidence(held_out, from_risks), train))
     from scipy.optimize import isotonic_regression
 
     distinct, position = np.unique(held_out, return_inverse=True)
     weights = np.bincount(position, train.row_weights)
     steps = isotonic_regression(np.bincount(position, train.row_weights * train.y) / weights, weights=weights)
     ends = np.unique(np.concatenate([steps.blocks[:-1], steps.blocks[1:] - 1]))
-    return Isotonic(model, distinct[ends], steps.x[ends])
+    return Isotonic(distinct[ends], steps.x[ends])
 
 
 def _evidence(scores: Floats, from_risks: bool) -> Floats:

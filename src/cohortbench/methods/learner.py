@@ -6,7 +6,7 @@ import numpy as np
 
 from cohortbench.methods import stages
 from cohortbench.methods.base import Classifier, Model, Treatment
-from cohortbench.methods.calibration import calibrated
+from cohortbench.methods.calibration import Calibrated, calibration
 from cohortbench.methods.folds import inner_folds
 from cohortbench.methods.sharing import shared
 from cohortbench.methods.table import Floats, Table
@@ -61,7 +61,7 @@ class Learner(Classifier):
         if self.calibrate == "none":
             return model
         scores = held_out_scores(train, classifier, self.treatment, self.folds)
-        return calibrated(model, scores, train, self.calibrate, classifier.can("probabilities"))
+        return Calibrated(model, calibration(scores, train, self.calibrate, classifier.can("probabilities")))
 
     def importance(self, train: Table) -> Floats | None:
         classifier = self.chosen(train)
