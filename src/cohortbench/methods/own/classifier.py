@@ -9,7 +9,7 @@ import numpy as np
 
 from cohortbench.methods.base import Classifier, Model, Prepared
 from cohortbench.methods.encoding import encode
-from cohortbench.methods.own.loading import Own, construct, dense, noting_warnings, tags
+from cohortbench.methods.own.loading import Own, construct, dense, tags
 from cohortbench.methods.table import Floats, Table
 from cohortbench.plan.specs.declare import Ability
 
@@ -46,9 +46,8 @@ class OwnClassifier(Own, Classifier):
         positive_only = bool((declared := tags(estimator)) and declared.input_tags.positive_only)
         encoder, z = encode(train, "range" if positive_only else "standard")
         weights = {} if train.weights is None else {"sample_weight": train.weights.copy()}
-        with noting_warnings(self.name):
-            # Copies, because other cells share these arrays and the class may write to them.
-            estimator.fit(z.copy(), train.y.copy(), **weights)
+        # Copies, because other cells share these arrays and the class may write to them.
+        estimator.fit(z.copy(), train.y.copy(), **weights)
         return Prepared(encoder, OwnModel(estimator, positive_only))
 
     def importance(self, train: Table) -> Floats | None:

@@ -3,16 +3,13 @@
 import inspect
 import pkgutil
 import re
-import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from cohortbench.methods.sharing import note
 from cohortbench.methods.table import Floats, Table
 from cohortbench.plan.choices import FrozenMapping, Pairs
 from cohortbench.plan.errors import UserError, unknown
@@ -50,17 +47,6 @@ def construct(name: str, settings: Pairs, seed: int = 0) -> Any:
         return factory(**held | options)
     except Exception as error:
         raise UserError(f"{name} could not be constructed. {type(error).__name__}: {error}") from error
-
-
-@contextmanager
-def noting_warnings(name: str) -> Iterator[None]:
-    """Put the class's warnings, such as a failure to converge, among the cell's."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        yield
-    for warning in caught:
-        first_line = str(warning.message).strip().partition("\n")[0]
-        note(f"{name}: {first_line}")
 
 
 def tags(estimator: Any) -> Any:

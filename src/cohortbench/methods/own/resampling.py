@@ -6,7 +6,7 @@ import numpy as np
 
 from cohortbench.methods.base import Resampler
 from cohortbench.methods.encoding import Encoder, encode
-from cohortbench.methods.own.loading import Own, dense, noting_warnings
+from cohortbench.methods.own.loading import Own, dense
 from cohortbench.methods.table import Flags, Floats, Ints, Table
 from cohortbench.plan.errors import UserError
 
@@ -21,9 +21,8 @@ class OwnResampling(Own, Resampler):
 
     def resample(self, train: Table) -> Table:
         encoder, z = encode(train)
-        with noting_warnings(self.name):
-            # Copies, because other cells share these arrays and the class may write to them.
-            rows, labels = self.estimator(train).fit_resample(z.copy(), train.y.copy())[:2]
+        # Copies, because other cells share these arrays and the class may write to them.
+        rows, labels = self.estimator(train).fit_resample(z.copy(), train.y.copy())[:2]
         rows, labels = dense(rows), np.asarray(labels).ravel()
         shaped = len(labels) and rows.shape == (len(labels), z.shape[1])
         if not (shaped and np.isin(labels, (0, 1)).all() and np.isfinite(rows).all()):

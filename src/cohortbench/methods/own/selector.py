@@ -7,7 +7,7 @@ import numpy as np
 
 from cohortbench.methods.base import Selection, Selector, Transform
 from cohortbench.methods.encoding import Encoder, encode
-from cohortbench.methods.own.loading import Own, dense, noting_warnings
+from cohortbench.methods.own.loading import Own, dense
 from cohortbench.methods.table import Floats, Table
 
 
@@ -31,14 +31,13 @@ class OwnSelector(Own, Selector):
 
     def select(self, train: Table) -> Selection:
         estimator = self.estimator(train)
-        with noting_warnings(self.name):
-            # Copies, because other cells share these arrays and the class may write to them.
-            if not hasattr(estimator, "get_support"):
-                encoder, z = encode(train)
-                estimator.fit(z.copy(), train.y.copy())
-                return Selection(np.arange(0), OwnProjection(encoder, estimator))
-            estimator.fit(train.x.copy(), train.y.copy())
-            support = np.asarray(estimator.get_support())
+        # Copies, because other cells share these arrays and the class may write to them.
+        if not hasattr(estimator, "get_support"):
+            encoder, z = encode(train)
+            estimator.fit(z.copy(), train.y.copy())
+            return Selection(np.arange(0), OwnProjection(encoder, estimator))
+        estimator.fit(train.x.copy(), train.y.copy())
+        support = np.asarray(estimator.get_support())
         columns = np.unique(np.arange(train.width)[support]) if support.size else np.arange(0)
         return Selection(columns, scores=_scores(estimator, train.width))
 

@@ -1,0 +1,1 @@
+"""The workflow's methods as scikit-learn estimators."""

@@ -1,0 +1,93 @@
+"""A classifier, with its resampling, tuning and calibration, as a scikit-learn estimator."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from cohortbench.estimators.fitting import Estimator
+from cohortbench.estimators.outcomes import read_weights
+from cohortbench.estimators.parameters import chosen
+from cohortbench.methods import stages
+from cohortbench.methods.base import Prepared
+from cohortbench.methods.build import build_learner
+from cohortbench.methods.sharing import Memo, sharing
+from cohortbench.methods.table import Floats
+from cohortbench.plan.choices import Choice
+from cohortbench.plan.specs.declare import Option, method
+
+RESAMPLING = method("resampling", "none", "How imbalance is handled, inside any inner folds")
+MEMO_BYTES = 256 << 20
+
+
+def _gives_probabilities(estimator: "CohortClassifier") -> bool:
+    if estimator.__sklearn_is_fitted__():
+        return estimator._probabilities
+    return build_learner(*estimator._choices()).can("probabilities")
+
+
+class CohortClassifier(ClassifierMixin, Estimator):
+    """Made by `cohortbench.classifier`. After `fit` it has:
+
+    - `classes_`, `n_features_in_` and, for a DataFrame, `feature_names_in_`
+    - `cut_`: the risk or margin of the event above which `predict` gives the event
+    - `best_params_`: the options that `tune` chose
+    - `model_`: the fitted model, which scores coded rows
+    - `notes_`: what a cell would list as its warnings
+    """
+
+    axis = "classifier"
+
+    def _extras(self) -> dict[str, Option]:
+        return {"resampling": RESAMPLING, **super()._extras()}
+
+    def _choices(self) -> list[Choice]:
+        return [self._choice(), chosen("resampling", self.resampling)]
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Rows with the same `groups` value stay on one side of every inner split."""
+        train = self._table(X, y, groups)
+        if (weights := read_weights(sample_weight, len(train))) is not None:
+            train = replace(train, weights=weights).rows(np.flatnonzero(weights))
+        classifier, resampling = self._choices()
+        learner = build_learner(classifier, resampling)
+        self.classes_, self.cut_ = self._labels.classes, learner.cut
+        self._probabilities = learner.can("probabilities")
+        # Only tuning asks for a stage twice; otherwise a memo would cost the time to hash every table.
+        with self._noting(), sharing(Memo(MEMO_BYTES) if len(learner.candidates) > 1 else None):
+            imputer, train = self._imputed(train, learner.candidates[0])
+            learner = replace(learner, blanks=imputer is None)
+            model = stages.fit(train, learner)
+            self.model_ = model if imputer is None else Prepared(imputer, model)
+            best = classifier.candidates()[learner.candidates.index(learner.chosen(train))]
+            self.best_params_ = {key: getattr(value, "label", value) for key, value in best.given}
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        is_event = self._scores(X) > self.cut_
+        return self._labels.written(is_event.astype(np.int64))
+
+    @available_if(_gives_probabilities)
+    def predict_proba(self, X: Any) -> Floats:
+        """One column per label, in the order of `classes_`."""
+        risk = self._scores(X)
+        return np.column_stack([1 - risk, risk] if self._labels.event else [risk, 1 - risk])
+
+    @available_if(lambda estimator: not _gives_probabilities(estimator))
+    def decision_function(self, X: Any) -> Floats:
+        """A margin, positive for `classes_[1]`."""
+        margin = self._scores(X)
+        return margin if self._labels.event else -margin
+
+    def _scores(self, rows: Any) -> Floats:
+        check_is_fitted(self)
+        return self.model_.score(self._header.coded(rows))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False  # the mixin resets it
+        return tags

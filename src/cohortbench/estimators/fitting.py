@@ -1,0 +1,107 @@
+"""What the three kinds of estimator do alike: read the training rows, fill blanks and pass on notes."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils import ClassifierTags, check_random_state
+
+from cohortbench.estimators.frames import Header
+from cohortbench.estimators.outcomes import read_groups, read_labels
+from cohortbench.estimators.parameters import Parameters
+from cohortbench.methods.base import Method
+from cohortbench.methods.imputation import Imputer, impute
+from cohortbench.methods.own import verify
+from cohortbench.methods.sharing import accounting
+from cohortbench.methods.table import Flags, Floats, Table
+from cohortbench.plan.choices import Choice
+from cohortbench.plan.errors import ConfigError
+from cohortbench.plan.specs.declare import Option, whole, word
+
+IMPUTE = word("auto", "How blanks are filled", ("auto", "median", "mean", "mode", "none"))
+POSITIVE = Option("word", None, "The label of the event; by default the later in sorted order")
+SEED = whole(0, "The seed of every random draw", low=0)
+
+
+class Estimator(Parameters):
+    def _extras(self) -> dict[str, Option]:
+        return {"positive": POSITIVE, "impute": IMPUTE, "random_state": SEED}
+
+    def _choices(self) -> list[Choice]:
+        """The method, followed by any that the estimator runs it with."""
+        return [self._choice()]
+
+    def checked(self) -> Self:
+        """The estimator, unless a name or an option is wrong."""
+        for choice in self._choices():
+            verify(choice)
+        try:
+            IMPUTE.checked(self.impute)
+        except ConfigError as error:
+            raise ConfigError(f"impute: {error}") from None
+        return self
+
+    def _family(self) -> list[Choice]:
+        return [each for choice in self._choices() for each in choice.family()]
+
+    def _table(self, rows: Any, y: Any, groups: Any) -> Table:
+        """Learn the header and the labels, and code the rows."""
+        self.checked()
+        for learned in [key for key in vars(self) if key.endswith("_")]:
+            delattr(self, learned)
+        treatments = [each for each in self._family() if each.axis == "resampling" and each.name != "none"]
+        header = Header.of(rows)
+        x = header.coded(rows)
+        costs = any(each.options.get("ratio") for each in treatments)
+        self._labels, events = read_labels(y, len(x), self.positive, costs)
+        self._header, self.n_features_in_ = header, x.shape[1]
+        if header.names is not None and header.names.inferred_type == "string":
+            self.feature_names_in_ = header.names.to_numpy(dtype=object)
+        invents = any(each.name in ("rose", "smote") or each.is_own for each in treatments)
+        ordinal = header.ordinal | (_two_valued(x) & (header.levels == 0)) if invents else header.ordinal
+        return Table(x, events, header.levels, ordinal, self._seed(), groups=read_groups(groups, len(x)))
+
+    def _seed(self) -> int:
+        given = self.random_state
+        return int(given if isinstance(given, Integral) else check_random_state(given).randint(2**31 - 1))
+
+    def _imputed(self, train: Table, method: Method) -> tuple[Imputer | None, Table]:
+        """The training rows with blanks filled, unless the method is to see them."""
+        # Where a blank is can give the outcome away, so a method that can learn from that must be asked to.
+        reads_blanks = any("reads_blanks" in each.spec.abilities for each in self._family())
+        if self.impute == "none" or (self.impute == "auto" and method.can("missing") and not reads_blanks):
+            return None, train
+        return impute(train, "median" if self.impute == "auto" else self.impute)
+
+    @contextmanager
+    def _noting(self) -> Iterator[None]:
+        """What a cell would list as its warnings becomes Python warnings, and `notes_`."""
+        with accounting() as account:
+            yield
+        self.notes_ = list(account.notes)
+        for message in self.notes_:
+            warnings.warn(message, stacklevel=4)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "notes_" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags = replace(tags.input_tags, allow_nan=True, string=True)
+        tags.target_tags.required = True
+        tags.classifier_tags = ClassifierTags(multi_class=False)
+        return tags
+
+
+def _two_valued(x: Floats) -> Flags:
+    """Columns such as sex coded 0 and 1, for which resampling must not invent a third value."""
+    candidates = np.arange(x.shape[1])
+    for rows in (x[:32], x):  # the first rows rule out nearly every measurement
+        values = rows[:, candidates]
+        inside = (values > np.fmin.reduce(values)) & (values < np.fmax.reduce(values))
+        candidates = candidates[~inside.any(axis=0)]
+    return np.isin(np.arange(x.shape[1]), candidates)
