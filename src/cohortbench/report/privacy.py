@@ -43,3 +43,15 @@ def with_share(count: Count, total: int) -> str:
     if isinstance(count, str):
         return count
     return f"{count:,} ({count / total:.0%})" if total else f"{count:,}"
+
+
+def masked_groups(
+    groups: Iterable[tuple[int, int]], whole: tuple[int, int], public: bool
+) -> list[tuple[Count, Count]]:
+    """The (rows, events) of groups within a known `whole`. Patients in no group are one more, unlisted."""
+    counts = [(events, rows - events) for rows, events in groups]
+    rest = whole[1] - sum(each[0] for each in counts), whole[0] - whole[1] - sum(each[1] for each in counts)
+    if not any(rest) and len(counts) == 1:
+        return [whole]
+    table = masked_table([*counts, rest] if any(rest) else counts, public)
+    return [(rows, events) for events, _, rows in table[: len(counts)]]

@@ -1,17 +1,84 @@
-"""Everything in a study's folder apart from scores.csv, and the page that links the studies."""
+"""Everything in a study's folder apart from scores.csv."""
 
+import json
+from collections import Counter
 from pathlib import Path
 
-from cohortbench.analysis.results import read_study
+from cohortbench.analysis.answers import Winner
+from cohortbench.analysis.results import Comparison, StudyResults, read_study
+from cohortbench.analysis.verdict import mean_ranks, verdict
 from cohortbench.plan.files import write_whole
 from cohortbench.plan.plan import Plan
 from cohortbench.plan.studies import Study
+from cohortbench.report.chapters import chapter
+from cohortbench.report.layout import Exhibit, exhibit_files, shown
+from cohortbench.report.leaderboard import leaderboard, problem_table
+from cohortbench.report.methods_text import methods_paragraphs, methods_table
+from cohortbench.report.summary import dataset_summary, overview_table
+from cohortbench.report.templating import page
+from cohortbench.report.verdict_tables import rank_table
 
 
 def write_study(plan: Plan, study: Study) -> list[Path]:
     """Returns the files written."""
-    read_study(plan, study)
-    files = [plan.results / study.name / name for name in ("summary.json", "report.html")]
-    for path in files:
-        write_whole(path, "{}")
-    return files
+    files = {
+        plan.results / study.name / name: text for name, text in study_files(read_study(plan, study)).items()
+    }
+    for path, text in files.items():
+        write_whole(path, text)
+    return list(files)
+
+
+def study_files(results: StudyResults) -> dict[str, str]:
+    """The content of each file, by its path inside the study's folder."""
+    study = results.study
+    by_dataset: dict[str, list[Comparison]] = {}
+    for comparison in results.comparisons:
+        by_dataset.setdefault(comparison.dataset, []).append(comparison)
+    firsts = {name: comparisons[0] for name, comparisons in by_dataset.items()}
+    verdicts = {} if study.design else {name: verdict(each, study) for name, each in firsts.items()}
+    winners = {each.winner.cell.cell.file for each in verdicts.values() if isinstance(each.winner, Winner)}
+
+    chapters = [chapter(each, study, verdicts.get(name)) for name, each in by_dataset.items()]
+    paper = _paper_exhibits(results)
+    overview = [overview_table(firsts, verdicts)] if verdicts else []
+    ranks = [rank_table(each) for each in mean_ranks(results)] if verdicts else []
+    problems, methods = problem_table(results), methods_table(results)
+    html = page(
+        "report.html",
+        script="leaderboard.js",
+        study=study,
+        statuses=Counter(
+            each.record.status for comparison in results.comparisons for each in comparison.cells
+        ),
+        paper=paper,
+        overview=overview,
+        chapters=chapters,
+        ranks=ranks,
+        board=leaderboard(results, winners),
+        problems=problems,
+        paragraphs=methods_paragraphs(results, list(verdicts.values())),
+        methods=methods,
+        shown=shown,
+    )
+    exhibits = [
+        *paper,
+        *overview,
+        *ranks,
+        problems,
+        methods,
+        *(each for part in chapters for each in part.exhibits()),
+    ]
+    summary = {name: dataset_summary(each, study, verdicts.get(name)) for name, each in firsts.items()}
+    return dict(exhibit_files(exhibits)) | {
+        "summary.json": json.dumps(summary, indent=2, allow_nan=False) + "\n",
+        "report.html": html,
+    }
+
+
+def _paper_exhibits(results: StudyResults) -> list[Exhibit]:
+    if results.study.design is None:
+        return []
+    from cohortbench.report.papers import paper_exhibits  # imports matplotlib, which other studies do without
+
+    return paper_exhibits(results)

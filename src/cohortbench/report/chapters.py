@@ -1,0 +1,172 @@
+"""Which tables and figures go under which question, for one cohort."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from cohortbench.analysis.answers import Resampling, Risks, Rival, Rivals, Selection, Unanswered, Winner
+from cohortbench.analysis.results import Comparison
+from cohortbench.analysis.verdict import Verdict
+from cohortbench.plan.studies import Study
+from cohortbench.report import verdict_figures as figures
+from cohortbench.report.descriptive import cohort_table, outcome_table
+from cohortbench.report.figures import Figure
+from cohortbench.report.grids import grid_tables, heat_maps
+from cohortbench.report.layout import Exhibit, Section
+from cohortbench.report.sentences import QUESTIONS, Brief, brief
+from cohortbench.report.summary import stand_in_label
+from cohortbench.report.tables import TextTable, Value
+from cohortbench.report.verdict_tables import VerdictTables
+from cohortbench.report.wording import counted
+
+MOST_PREDICTORS = 300  # in the cohort table
+LONG = 40  # rows, past which a table starts folded away
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """One cohort's part of the page. `saved` are the tables too long for it, which are only files."""
+
+    name: str
+    title: str
+    facts: str
+    stand_in: str
+    brief: Brief | None
+    figure: Figure | None
+    sections: list[Section]
+    saved: list[TextTable]
+
+    def exhibits(self) -> Iterator[Exhibit]:
+        yield from _filled([self.figure, *self.saved])
+        for section in self.sections:
+            yield from (*section.exhibits, *section.details)
+
+
+def chapter(comparisons: Sequence[Comparison], study: Study, verdict: Verdict | None) -> Chapter:
+    """`comparisons` are the cohort's, one for each part of the study."""
+    first = comparisons[0]
+    maps = [figure for each in comparisons for figure in heat_maps(each, study)]
+    sections = [
+        *(_verdict_sections(verdict, _is_public(first)) if verdict else ()),
+        Section("How did each combination do?", maps),
+        _patients(first),
+    ]
+    return Chapter(
+        first.dataset,
+        first.sample.source.title,
+        cohort_facts(first),
+        stand_in_label(study, first.dataset),
+        verdict and brief(verdict),
+        verdict and _lead_figure(verdict),
+        [section for section in sections if section.exhibits],
+        [table for each in comparisons for table in grid_tables(each, study)],
+    )
+
+
+def _verdict_sections(verdict: Verdict, public: bool) -> list[Section]:
+    """A question without an answer has no section: the verdict's sentences give the reason."""
+    tables, dataset = VerdictTables(verdict, public), verdict.dataset
+    sections = []
+    if isinstance(verdict.winner, Winner):
+        sections.append(_winner(dataset, verdict.winner, _rivals(verdict), tables))
+    if isinstance(verdict.rivals, Rivals):
+        sections.append(
+            Section(QUESTIONS[1], _filled([tables.rivals(verdict.rivals), tables.simpler(verdict.rivals)]))
+        )
+    if isinstance(verdict.resampling, Resampling):
+        sections.append(_resampling(dataset, verdict.resampling, tables))
+    if isinstance(verdict.selection, Selection):
+        sections.append(_selection(dataset, verdict.selection, tables))
+    if isinstance(verdict.risks, Risks):
+        sections.append(_risks(dataset, verdict.risks, tables))
+    if not isinstance(verdict.subgroups, Unanswered):
+        sections.append(Section("Does it hold in subgroups?", _filled([tables.subgroups(verdict.subgroups)])))
+    return sections
+
+
+def _lead_figure(verdict: Verdict) -> Figure | None:
+    winner = verdict.winner
+    if isinstance(winner, Unanswered) or winner.auc is None:
+        return None
+    return figures.auc_figure(verdict.dataset, winner, _rivals(verdict))
+
+
+def _patients(comparison: Comparison) -> Section:
+    cohort, dataset, public = comparison.cohort, comparison.dataset, _is_public(comparison)
+    reasons: list[list[Value]] = [[name, reason] for name, reason in cohort.left_out.items()]
+    tables = [
+        outcome_table(cohort, public, f"{dataset}-outcome"),
+        TextTable(f"{dataset}-left-out", f"Columns left out of {dataset}", ("Column", "Why"), reasons),
+        cohort_table(cohort, public, f"{dataset}-cohort", MOST_PREDICTORS),
+    ]
+    notes = [*cohort.notes, *(f"{score.name}: {score.note}" for score in cohort.scores if score.note)]
+    notes += [f"Data: {source.credit}" for source in comparison.sample.sources if source.credit]
+    short, long = ([table for table in tables if (len(table.rows) > LONG) == side] for side in (False, True))
+    return Section("Who are the patients?", _filled(short), long, notes)
+
+
+def cohort_facts(comparison: Comparison) -> str:
+    cohort = comparison.cohort
+    people = counted(len(cohort.y), "patient" if cohort.groups is None else "row")
+    events = f"{counted(int(cohort.y.sum()), 'event')} ({cohort.y.mean():.0%})"
+    return f"{people}, {events}, {counted(len(cohort.columns), 'predictor')}"
+
+
+def _is_public(comparison: Comparison) -> bool:
+    """A cohort holds its external patients too, so one user's file among its sources makes it private."""
+    return all(source.public for source in comparison.sample.sources)
+
+
+def _winner(dataset: str, winner: Winner, rivals: tuple[Rival, ...], tables: VerdictTables) -> Section:
+    exhibits = [
+        winner.roc and figures.roc_figure(dataset, winner.roc, rivals),
+        winner.precision_recall and figures.precision_figure(dataset, winner.precision_recall),
+        tables.winner(winner),
+        tables.test_sets(winner),
+    ]
+    return Section(QUESTIONS[0], _filled(exhibits), _filled([tables.picks(winner)]), winner.notes)
+
+
+def _resampling(dataset: str, resampling: Resampling, tables: VerdictTables) -> Section:
+    effects = {each.treatment: each.auc for each in resampling.effects}
+    caption = "Each method against the same pipelines without it."
+    figure = figures.differences_figure(
+        f"{dataset}-resampling", "What resampling did to AUC", caption, effects
+    )
+    details = [
+        tables.resampling_costs(resampling),
+        tables.resampling_benefit(resampling),
+        tables.resampling_calibration(resampling),
+    ]
+    lacking = (each.risks.reason for each in resampling.effects if isinstance(each.risks, Unanswered))
+    notes = [*resampling.notes, *dict.fromkeys(lacking)]
+    return Section(QUESTIONS[2], [figure, tables.resampling_auc(resampling)], _filled(details), notes)
+
+
+def _selection(dataset: str, selection: Selection, tables: VerdictTables) -> Section:
+    candidates = [("the winning pipelines", selection.winner)] if selection.winner else []
+    candidates += [(each.selector, each.kept) for each in selection.effects]
+    choosy = next((each for each in candidates if any(share < 1 for _, share in each[1].shares)), None)
+    exhibits = [
+        figures.size_figure(dataset, selection) if any(each.auc for each in selection.effects) else None,
+        choosy and figures.kept_figure(f"{dataset}-kept", *choosy),
+        tables.selection(selection),
+    ]
+    return Section(QUESTIONS[3], _filled(exhibits), _filled([tables.kept(selection)]), selection.notes)
+
+
+def _risks(dataset: str, risks: Risks, tables: VerdictTables) -> Section:
+    exhibits = [
+        figures.calibration_figure(dataset, risks) if risks.calibration.bins else None,
+        figures.decision_figure(dataset, risks),
+        figures.cost_figure(dataset, risks),
+        tables.calibration(risks),
+    ]
+    return Section(QUESTIONS[4], _filled(exhibits), notes=risks.notes)
+
+
+def _rivals(verdict: Verdict) -> tuple[Rival, ...]:
+    return verdict.rivals.rivals if isinstance(verdict.rivals, Rivals) else ()
+
+
+def _filled(exhibits: Iterable[Exhibit | None]) -> list[Exhibit]:
+    return [each for each in exhibits if isinstance(each, Figure) or (each and each.rows)]

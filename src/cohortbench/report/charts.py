@@ -1,0 +1,197 @@
+"""Curves, intervals, bars and heat maps, as SVG from templates.
+
+A report has about ten of these for each cohort, and matplotlib would take most of its time to draw them.
+"""
+
+import math
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cohortbench.methods.table import Floats
+from cohortbench.report.figures import COLOURS, Figure
+from cohortbench.report.templating import filled
+
+WIDTH = 420
+LETTER = 6.6  # the width in pixels to allow for a character
+LINE = 14
+GREY, INK = "#8a939c", "#1d2730"
+# Lightness alone carries the value, so it survives colour blindness and a grey print.
+SHADES = ((247, 250, 252), (205, 226, 240), (134, 186, 219), (44, 127, 184), (8, 60, 108))
+
+
+@dataclass(frozen=True)
+class Scale:
+    label: str
+    low: float = 0.0
+    high: float = 1.0
+    percent: bool = False
+    log: bool = False
+    whole: bool = False
+
+    @classmethod
+    def around(cls, label: str, values: ArrayLike, whole: bool = False) -> "Scale":
+        """From the round number below the finite values to the one above them."""
+        given = np.asarray(values, dtype=float)
+        given = given[np.isfinite(given)]
+        low, high = (given.min(), given.max()) if len(given) else (0.0, 1.0)
+        step = _step(high - low, whole)
+        first = math.floor(low / step + 1e-9)
+        return cls(label, first * step, max(math.ceil(high / step - 1e-9), first + 1) * step, whole=whole)
+
+    def place(self, values: ArrayLike, start: float, end: float) -> Floats:
+        scaled = np.log if self.log else np.asarray
+        low, high = scaled(self.low), scaled(self.high)
+        share = (scaled(np.asarray(values, dtype=float)) - low) / (high - low)
+        return np.asarray(start + share * (end - start))
+
+    def ticks(self, start: float, end: float) -> list[tuple[float, str]]:
+        if self.log:
+            powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)) + 1)
+            firsts = (1, 2, 5) if self.high <= 1000 * self.low else (1,)
+            values = [first * 10.0**power for power in powers for first in firsts]
+            values = [value for value in values if self.low <= value <= self.high]
+        else:
+            step = _step(self.high - self.low, self.whole)
+            counts = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
+            values = [count * step for count in counts]
+        texts = (f"{100 * value:.6g}%" if self.percent else f"{value:,.6g}" for value in values)
+        return list(
+            zip(self.place(values, start, end).tolist(), (t.replace("-", "−") for t in texts), strict=True)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """`spread` holds the lower and upper ends of a bar through each point."""
+
+    label: str
+    x: ArrayLike
+    y: ArrayLike
+    colour: str = COLOURS[0]
+    stroke: Literal["solid", "dashed", "dotted", "none"] = "solid"
+    points: bool = False
+    spread: tuple[ArrayLike, ArrayLike] | None = None
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A row of a chart of intervals or bars. `text` is printed at its end."""
+
+    label: str
+    value: float
+    text: str
+    interval: tuple[float, float] | None = None
+    colour: str = COLOURS[0]
+    hollow: bool = False
+
+
+def curves(name: str, title: str, caption: str, x: Scale, y: Scale, series: Sequence[Series]) -> Figure:
+    left, right, top, bottom = 58, WIDTH - 18, 10, 270
+    drawn, key, height = [], [], bottom + 56
+    for each in series:
+        across, up = x.place(each.x, left, right), y.place(each.y, bottom, top)
+        known = np.isfinite(across) & np.isfinite(up)
+        ends = [y.place(end, bottom, top)[known].tolist() for end in each.spread or ()]
+        dots = list(zip(across[known].round(1).tolist(), up[known].round(1).tolist(), strict=True))
+        path = " ".join(f"{a:g},{b:g}" for a, b in dots)
+        drawn.append(
+            (each, path, dots, list(zip(across[known].tolist(), *ends, strict=True)) if ends else [])
+        )
+        if each.label:
+            key.append((each, height, lines := _wrapped(each.label, 50)))
+            height += LINE * len(lines) + 3
+    frame = {"left": left, "right": right, "top": top, "bottom": bottom, "width": WIDTH, "height": height}
+    svg = filled("curves.svg", title=title, x=x, y=y, drawn=drawn, key=key, **frame)
+    return Figure(name, title, caption, svg)
+
+
+def marks(
+    name: str,
+    title: str,
+    caption: str,
+    x: Scale,
+    rows: Sequence[Mark],
+    reference: float | None = None,
+    bars: bool = False,
+) -> Figure:
+    """A point with its interval, or a bar, for each row."""
+    labels = [_wrapped(row.label, 22) for row in rows]
+    left = _width(line for label in labels for line in label) + 14
+    right = WIDTH - _width(row.text for row in rows) - 18
+    drawn, bottom = [], 4
+    for row, label in zip(rows, labels, strict=True):
+        room = LINE * len(label) + (6 if bars else 14)
+        value, *ends = np.clip(x.place([row.value, *(row.interval or ())], left, right), left, right).tolist()
+        drawn.append((row, label, bottom + room / 2, value, ends))
+        bottom += room
+    line = None if reference is None else float(x.place(reference, left, right))
+    frame = {"left": left, "right": right, "top": 4, "bottom": bottom, "width": WIDTH, "height": bottom + 42}
+    return Figure(
+        name,
+        title,
+        caption,
+        filled("marks.svg", title=title, x=x, drawn=drawn, line=line, bars=bars, **frame),
+    )
+
+
+def heat_map(
+    name: str,
+    title: str,
+    caption: str,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    texts: Sequence[Sequence[str]],
+    darkness: Floats,
+) -> Figure:
+    """`darkness` runs from 0 to 1, and is NaN where a box has no value."""
+    heads = [_wrapped(column, 14, 5) for column in columns]
+    labels = [_wrapped(row, 30) for row in rows]
+    left = _width(line for label in labels for line in label) + 12
+    step = max(_width(line for head in heads for line in head) + 4, 62)
+    top = bottom = LINE * max(map(len, heads)) + 8
+    drawn = []
+    for label, row, shades in zip(labels, texts, darkness.tolist(), strict=True):
+        room = LINE * len(label) + 12
+        boxes = [(text, *_colours(shade)) for text, shade in zip(row, shades, strict=True)]
+        drawn.append((label, bottom, room, boxes))
+        bottom += room
+    frame = {"left": left, "top": top, "step": step, "width": left + step * len(heads), "height": bottom}
+    return Figure(
+        name, title, caption, filled("heat_map.svg", title=title, heads=heads, drawn=drawn, **frame)
+    )
+
+
+def _colours(darkness: float) -> tuple[str, str]:
+    """A box's colour, and that of its text."""
+    if math.isnan(darkness):
+        return "#ffffff", "#66717b"
+    stops = np.linspace(0, 1, len(SHADES))
+    fill = "".join(
+        f"{round(np.interp(darkness, stops, channel)):02x}" for channel in zip(*SHADES, strict=True)
+    )
+    return f"#{fill}", "#ffffff" if darkness > 0.7 else INK
+
+
+def _step(span: float, whole: bool) -> float:
+    """The round step that cuts a span into at most five parts."""
+    least = max(span / 5.001, 1 if whole else 0) or 0.01
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(first * power for first in (1, 2, 5, 10) if first * power >= least)
+
+
+def _wrapped(text: str, letters: int, lines: int = 4) -> list[str]:
+    if len(text) <= letters:
+        return [text]
+    # Without a space to break at, a method's options go below its name.
+    pieces = text.replace("(", "\n(", 1).split("\n") if " (" not in text else [text]
+    wrapped = [line for piece in pieces for line in textwrap.wrap(piece, letters + 8)] or [""]
+    return wrapped if len(wrapped) <= lines else [*wrapped[: lines - 1], wrapped[lines - 1][:-1] + "…"]
+
+
+def _width(texts: Iterable[str]) -> int:
+    return math.ceil(LETTER * max(map(len, texts), default=0))

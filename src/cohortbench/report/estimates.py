@@ -1,0 +1,37 @@
+"""How the verdict's estimates and pipelines are written."""
+
+from cohortbench.analysis.answers import Paired
+from cohortbench.analysis.inference import Interval
+from cohortbench.plan.cells import Cell
+from cohortbench.plan.config import Metric
+from cohortbench.report.wording import decimal, metric_name
+
+LEVEL = 0.05
+
+
+def interval_text(value: Interval | None, places: int = 2, signed: bool = False, named: bool = False) -> str:
+    """0.81 (0.75 to 0.87); `named` says in the parentheses what they hold."""
+    if value is None:
+        return ""
+    estimate, low, high = (decimal(each, places, signed) for each in (value.estimate, value.low, value.high))
+    return f"{estimate} ({'95% interval ' * named}{low} to {high})".replace("inf", "∞")
+
+
+def direction(estimate: float, p: float) -> int:
+    """1 or -1 for a difference that is shown, and otherwise 0."""
+    return 0 if not p < LEVEL else 1 if estimate > 0 else -1
+
+
+def paired_direction(paired: Paired) -> int:
+    return direction(paired.difference.estimate, paired.p_holm)
+
+
+def pipeline_text(cell: Cell) -> str:
+    selector, classifier, resampling = (choice.label for choice in cell.choices)
+    selection = "no selection" if selector == "none" else f"selection by {selector}"
+    return f"{classifier}, with {selection} and {'no resampling' if resampling == 'none' else resampling}"
+
+
+def score_name(metric: Metric) -> str:
+    """The verdict's costs are per patient, where the leaderboard's are totals."""
+    return metric_name(metric).replace("cost", "cost per patient")

@@ -1,0 +1,91 @@
+"""What a page is made of, and how its tables and figures are saved."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from cohortbench.plan.files import digest
+from cohortbench.report.figures import Figure
+from cohortbench.report.tables import TextTable, as_csv, as_latex, as_markdown
+
+Exhibit = TextTable | Figure
+MOST_ROWS, MOST_COLUMNS = 400, 40  # of a table on the page; its files are whole
+_FIGURES = re.compile(r"(|[<>]?[−+-]?[\d.,]+%?([ \d.,%()/±−+-]|to)*|masked)")
+
+
+@dataclass(frozen=True)
+class Section:
+    """`details` start folded away."""
+
+    title: str
+    exhibits: Sequence[Exhibit] = ()
+    details: Sequence[Exhibit] = ()
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class ShownTable:
+    title: str
+    columns: Sequence[str]
+    rows: list[list[str]]
+    kinds: list[str]  # for each column, its class in the style sheet
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class ShownFigure:
+    title: str
+    caption: str
+    svg: Markup
+    wide: bool
+
+
+def shown(exhibit: Exhibit) -> ShownTable | ShownFigure:
+    return _shown_table(exhibit) if isinstance(exhibit, TextTable) else _shown_figure(exhibit)
+
+
+def exhibit_files(exhibits: Iterable[Exhibit]) -> Iterator[tuple[str, str]]:
+    """Paths inside a study's folder, with their content."""
+    taken: set[str] = set()
+    for exhibit in exhibits:
+        stem = ("figures/" if isinstance(exhibit, Figure) else "tables/") + file_stem(exhibit.name)
+        while stem.casefold() in taken:
+            stem += "_"
+        taken.add(stem.casefold())
+        if isinstance(exhibit, Figure):
+            yield f"{stem}.svg", exhibit.svg
+        else:
+            yield f"{stem}.md", as_markdown(exhibit)
+            yield f"{stem}.csv", as_csv(exhibit)
+            yield f"{stem}.tex", as_latex(exhibit)
+
+
+def file_stem(name: str) -> str:
+    """A name that any file system and LaTeX accept. Where it had to change, a hash keeps it distinct."""
+    plain = re.sub(r"[^A-Za-z0-9_-]+", "_", name).lstrip("-")[-120:]
+    return name if plain == name else f"{plain}-{digest(name)[:6]}"
+
+
+def _shown_table(table: TextTable) -> ShownTable:
+    rows = [row[:MOST_COLUMNS] for row in table.shown()[:MOST_ROWS]]
+    columns, notes = table.columns[:MOST_COLUMNS], list(table.notes)
+    if len(rows) < len(table.rows) or len(columns) < len(table.columns):
+        notes.append(f"This table is cut short. All of it is in tables/{file_stem(table.name)}.csv.")
+    kinds = [_kind([row[at] for row in rows]) for at in range(len(columns))]
+    return ShownTable(table.title, columns, rows, kinds, notes)
+
+
+def _kind(texts: list[str]) -> str:
+    if all(map(_FIGURES.fullmatch, texts)):
+        return "number"
+    return "long" if max(map(len, texts)) > 36 else "text"
+
+
+def _shown_figure(figure: Figure) -> ShownFigure:
+    # Inside a page, matplotlib's one style rule would apply to everything; page.css has it for figures.
+    svg = re.sub(r"<style[^>]*>[^<]*</style>", "", figure.svg[figure.svg.index("<svg") :])
+    size = re.search(r'width="([\d.]+)(pt)?"', svg)
+    pixels = float(size[1]) * (4 / 3 if size[2] else 1) if size else 0
+    return ShownFigure(figure.title, figure.caption, Markup(svg), pixels > 500)

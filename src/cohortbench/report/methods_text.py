@@ -1,0 +1,206 @@
+"""The methods paragraph, for a TRIPOD+AI report, from the cells that were really computed."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from cohortbench.analysis.answers import Resampling, Risks, Rivals, Selection, Winner
+from cohortbench.analysis.results import Comparison, StudyResults
+from cohortbench.analysis.verdict import Verdict
+from cohortbench.plan.choices import Choice
+from cohortbench.plan.protocol import Protocol, Validation
+from cohortbench.report.chapters import cohort_facts
+from cohortbench.report.estimates import score_name
+from cohortbench.report.tables import TextTable, Value
+from cohortbench.report.wording import counted, in_words
+
+IMPUTATION = {
+    "median": "Missing numbers were filled with the training rows' median, and categories with their mode.",
+    "mean": "Missing numbers were filled with the training rows' mean, and categories with their mode.",
+    "mode": "Missing values were filled with the mode of the training rows.",
+    "none": "Missing values were handed to the methods that take them, and filled from the training rows for "
+    "the others.",
+}
+LIBRARIES = {
+    "numpy": "NumPy",
+    "scipy": "SciPy",
+    "numba": "Numba",
+    "sklearn": "scikit-learn",
+    "xgboost": "XGBoost",
+}
+NAMED = 20
+
+
+def methods_paragraphs(results: StudyResults, verdicts: Sequence[Verdict]) -> list[str]:
+    """One paragraph; a design has one more for each of its parts."""
+    study = results.study
+    data = [_data(each) for each in {each.dataset: each for each in results.comparisons}.values()]
+    parts = []
+    for part in study.parts:
+        comparisons = [each for each in results.comparisons if each.part is part]
+        label = [f"Part {part.name} ({part.protocol.label})."] if study.design else []
+        parts.append([*label, *_pipelines(comparisons), *_protocol(part.protocol, comparisons)])
+    if study.design:
+        origin = (
+            f"The analysis follows {study.design.citation.rstrip('.')}, at {study.settings.effort} effort."
+        )
+        return [" ".join(each) for each in ([origin, *data, *_software(results)], *parts)]
+    return [" ".join([*data, *parts[0], *dict.fromkeys(_analysis(verdicts)), *_software(results)])]
+
+
+def methods_table(results: StudyResults) -> TextTable:
+    """Each method with every option, the defaults included."""
+    choices = {(each.axis, each.label): each for cell in results.study.cells for each in cell.choices}
+    rows: list[list[Value]] = [
+        [
+            axis,
+            label,
+            choice.spec.summary.replace("`", ""),
+            _settings(choice),
+            choice.spec.source.replace("`", ""),
+        ]
+        for (axis, label), choice in sorted(choices.items(), key=lambda item: item[0][0])
+        if choice.name != "none"
+    ]
+    return TextTable(
+        "methods",
+        "The methods and their settings",
+        ("Kind", "Method", "What it does", "Settings", "After"),
+        rows,
+    )
+
+
+def _settings(choice: Choice) -> str:
+    return Choice(choice.axis, "", choice.settings, choice.settings).label[1:-1]
+
+
+def _data(comparison: Comparison) -> str:
+    cohort, sample = comparison.cohort, comparison.sample
+    events = [
+        cohort.outcome.names[code] for code in sorted(set(cohort.outcome.codes[cohort.y == 1])) if code >= 0
+    ]
+    hashes = in_words(
+        source.data_digest + (f" for {source.name}" if sample.external else "") for source in sample.sources
+    )
+    external = (
+        f", with the external {in_words(each.name for each in sample.external)}," if sample.external else ""
+    )
+    return (
+        f"The cohort {sample.name}{external} had {cohort_facts(comparison)}; the event was "
+        f"{cohort.outcome_name} "
+        f"= {' or '.join(events)} (data hash {hashes})."
+    )
+
+
+def _pipelines(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    cells = [each for comparison in comparisons for each in comparison.cells]
+    selectors, classifiers, resampling = (
+        in_words(dict.fromkeys(each.cell.choices[axis].label for each in cells), NAMED) for axis in range(3)
+    )
+    yield (
+        "We ran "
+        f"{counted(len(comparisons[0].cells), 'pipeline')}{' on each cohort' * (len(comparisons) > 1)}, "
+        f"made of feature selection ({selectors}), imbalance handling ({resampling}) and a classifier "
+        f"({classifiers})."
+    )
+    statuses = Counter(each.record.status for each in cells)
+    if statuses["ok"] < len(cells):
+        yield (
+            f"Of {counted(len(cells), 'run')}, {statuses['skipped']:,} did not apply and "
+            f"{statuses['failed']:,} "
+            "failed; these have no score."
+        )
+
+
+def _protocol(protocol: Protocol, comparisons: Sequence[Comparison]) -> Iterator[str]:
+    flaws = protocol.as_published
+    if flaws and flaws.score_on_training_rows:
+        yield (
+            "As published, each pipeline was scored on its own training rows (seed "
+            f"{protocol.validation.seed})."
+        )
+    else:
+        yield (
+            f"All pipelines shared the same splits: {_scheme(protocol.validation)}, with seed "
+            f"{protocol.validation.seed}."
+        )
+    if grouped := [each.dataset for each in comparisons if each.cohort.groups is not None]:
+        yield f"In {in_words(grouped)}, rows of one group stayed on one side of every split."
+    if protocol.selects_once:
+        yield (
+            "As published, imputation and feature selection were fitted once to all rows, test rows included."
+        )
+    else:
+        yield IMPUTATION[protocol.impute]
+    if flaws and flaws.thin:
+        yield (
+            "As published, training events were dropped at random, down to "
+            f"{flaws.thin.share:.0%} of the rows."
+        )
+    if not flaws:
+        yield "Imputation, selection, resampling, scaling and any tuning were fitted to training rows alone."
+
+
+def _scheme(by: Validation) -> str:
+    stratified = "stratified " * by.stratify
+    if by.holdout:
+        return f"{counted(by.repeats, f'{stratified}random split')} holding out {by.holdout:.0%} of patients"
+    if by.site:
+        return f"each value of {by.site} left out in turn"
+    if by.time:
+        start = f"{by.time.start:.12g}" if isinstance(by.time.start, float) else by.time.start
+        return f"training on rows with {by.time.column} before {start} and testing on the rest"
+    if by.rows:
+        return f"training and testing on rows set apart by {by.rows.column}"
+    if by.external:
+        return f"training on the whole cohort and testing on {in_words(by.external)}"
+    return f"{counted(by.repeats, 'repeat')} of {stratified}{by.folds}-fold cross-validation"
+
+
+def _analysis(verdicts: Sequence[Verdict]) -> Iterator[str]:
+    """Only what some cohort's verdict holds is described."""
+    for verdict in verdicts:
+        winner, name = verdict.winner, score_name(verdict.metric)
+        if isinstance(winner, Winner) and winner.auc:
+            yield (
+                f"The best pipeline was chosen by {name}. To estimate its performance, the "
+                "choice was made by "
+                "cross-validation within each training set and scored on that split's test rows "
+                "(nested selection)."
+            )
+            yield f"The 95% interval of its AUC is from the {winner.method} method."
+            if winner.score_method != winner.method:
+                yield f"That of its {name} is from the {winner.score_method} method."
+        elif isinstance(winner, Winner):
+            yield f"The best pipeline was chosen by {name} on the test rows, so its score is optimistic."
+        if isinstance(verdict.rivals, Rivals) and verdict.rivals.rivals:
+            names = in_words(rival.name for rival in verdict.rivals.rivals)
+            yield f"It was compared with {names} by paired differences in AUC, with Holm's adjustment."
+            if verdict.rivals.simpler:
+                yield (
+                    "Simpler pipelines were tested for non-inferiority, at a margin of "
+                    f"{verdict.rivals.margin:g} AUC."
+                )
+        if isinstance(verdict.resampling, Resampling):
+            yield (
+                "Each resampling method was compared with the same pipelines without it; for "
+                "costs, risks were "
+                "corrected for the changed prevalence and both had the same cut-off."
+            )
+        if isinstance(verdict.selection, Selection):
+            yield "The stability of selection was measured by Nogueira's index."
+        if isinstance(verdict.risks, Risks):
+            yield (
+                "The nested risks were assessed by calibration intercept, slope and curve, and "
+                "by net benefit."
+            )
+
+
+def _software(results: StudyResults) -> list[str]:
+    used = {
+        pair for each in results.comparisons for cell in each.cells for pair in cell.record.versions.items()
+    }
+    known = sorted((name != "cohortbench", name, version) for name, version in used if version)
+    return [
+        "The software was "
+        f"{in_words(f'{LIBRARIES.get(name, name)} {version}' for _, name, version in known)}."
+    ]

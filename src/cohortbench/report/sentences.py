@@ -1,0 +1,218 @@
+"""The verdict in plain sentences. A difference is claimed only where its adjusted p-value is under 0.05."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+from cohortbench.analysis.answers import (
+    Resampling,
+    RiskEffect,
+    Risks,
+    Rival,
+    Rivals,
+    Selection,
+    Unanswered,
+    Winner,
+)
+from cohortbench.analysis.verdict import Verdict
+from cohortbench.report.estimates import (
+    direction,
+    interval_text,
+    paired_direction,
+    pipeline_text,
+    score_name,
+)
+from cohortbench.report.wording import counted, decimal, in_words
+
+QUESTIONS = (
+    "Which pipeline, and how good is it really?",
+    "Is it better than the simple alternatives?",
+    "Did resampling help?",
+    "Did selection help, and is it stable?",
+    "Can its risks be believed?",
+)
+NAMED = 3  # methods named in a sentence; the tables have them all
+Part = TypeVar("Part")
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    short: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Brief:
+    headline: str
+    cautions: tuple[str, ...]
+    answers: tuple[Answer, ...]
+
+
+def brief(verdict: Verdict) -> Brief:
+    winner, cautions = verdict.winner, tuple(_cautions(verdict))
+    if isinstance(winner, Unanswered):
+        return Brief(f"There is no winner. {winner.reason}", cautions, ())
+
+    def answer(at: int, part: Part | Unanswered, say: Callable[[Part, Verdict], Iterator[str]]) -> Answer:
+        short, *rest = ("Not answered.", part.reason) if isinstance(part, Unanswered) else say(part, verdict)
+        return Answer(QUESTIONS[at], short, " ".join(rest))
+
+    answers = (
+        answer(0, winner, _winner),
+        answer(1, verdict.rivals, _rivals),
+        answer(2, verdict.resampling, _resampling),
+        answer(3, verdict.selection, _selection),
+        answer(4, verdict.risks, _risks),
+    )
+    return Brief(_headline(winner, verdict), cautions, answers)
+
+
+def _headline(winner: Winner, verdict: Verdict) -> str:
+    if winner.auc is None:
+        return "This study has no honest estimate of how well its winner predicts."
+    auc = interval_text(winner.auc, named=True)
+    if not winner.beats_chance:
+        return f"Nothing was shown to beat chance: the winner's AUC is {auc}, where guessing gives 0.5."
+    if verdict.scheme in ("folds", "holdout"):
+        return f"In new patients like these, expect an AUC of about {auc}."
+    where = "At sites that it had not seen" if verdict.scheme == "site" else "In the patients set aside"
+    return f"{where}, the winner's AUC was {auc}."
+
+
+def _cautions(verdict: Verdict) -> Iterator[str]:
+    events = verdict.events
+    wanted = f"the rarer outcome, where {events.needed} are the least to go on"
+    if events.too_few_to_choose:
+        yield (
+            f"Too few events to choose between pipelines: {counted(events.rarer, 'patient')} had {wanted}. "
+            "Another sample would probably give another winner."
+        )
+    if events.too_few_to_test and not (events.too_few_to_choose and events.test_rarer == events.rarer):
+        yield f"Too few events for a precise test: {counted(events.test_rarer, 'test patient')} had {wanted}."
+
+
+def _winner(winner: Winner, verdict: Verdict) -> Iterator[str]:
+    yield f"{pipeline_text(winner.cell.cell)}."
+    metric, name = verdict.metric, score_name(verdict.metric)
+    if winner.candidates > 1:
+        yield f"It came first of {winner.candidates:,} pipelines by {name}."
+    else:
+        yield "It was the only pipeline with a score."
+    scores = {"AUC": (winner.auc, winner.auc_naive), name: (winner.score, winner.score_naive)}
+    for what, (nested, naive) in scores.items():
+        if nested is not None and naive is not None:
+            shown = decimal(nested.estimate) if what == "AUC" else interval_text(nested)
+            yield (
+                f"Its nested {what}, from patients who had no say in the choice, is {shown}; "
+                f"the naive leaderboard figure is {decimal(naive)}."
+            )
+        elif naive is not None:
+            yield f"Its naive {what} is {decimal(naive)}, which should not be quoted."
+    if winner.top_score is not None and winner.score_naive is not None:
+        top = decimal(winner.top_score)
+        if top != decimal(winner.score_naive):
+            best = "highest" if metric.higher_is_better else "lowest"
+            yield f"The leaderboard's {best} {name}, {top}, could be picked only with hindsight."
+    if winner.why_no_estimate:
+        yield winner.why_no_estimate
+
+
+def _rivals(rivals: Rivals, verdict: Verdict) -> Iterator[str]:
+    others = [rival for rival in rivals.rivals if not rival.is_winner]
+    signs = {direction(rival.difference.estimate, rival.p_holm) for rival in others}
+    if not others:
+        yield "The winner is plain logistic regression." if rivals.rivals else "Not answered."
+    elif -1 in signs:
+        yield "No, it is worse." if signs == {-1} else "No, it is worse than one of them."
+    else:
+        yield "Yes." if signs == {1} else "Than some of them." if 1 in signs else "That was not shown."
+    yield from map(_against, others[:NAMED])
+    yield from rivals.not_compared[:NAMED]
+    if simpler := rivals.recommended:
+        yield (
+            f"Prefer the simpler {pipeline_text(simpler.cell.cell)}: it is shown to lose less than "
+            f"{rivals.margin:g} AUC."
+        )
+    elif rivals.simpler:
+        yield f"No simpler pipeline was shown to be within {rivals.margin:g} AUC of it."
+
+
+def _against(rival: Rival) -> str:
+    sign = direction(rival.difference.estimate, rival.p_holm)
+    claim = {1: "It beats", -1: "It loses to", 0: "It was not shown to differ from"}[sign]
+    return f"{claim} {rival.name}: the difference in AUC is {interval_text(rival.difference, signed=True)}."
+
+
+def _resampling(resampling: Resampling, verdict: Verdict) -> Iterator[str]:
+    auc = {each.treatment: paired_direction(each.auc) for each in resampling.effects}
+    risks = {each.treatment: each.risks for each in resampling.effects if isinstance(each.risks, RiskEffect)}
+    costs = {name: {paired_direction(cost.cost) for cost in each.costs} for name, each in risks.items()}
+    cheaper, dearer = ([name for name, signs in costs.items() if sign in signs] for sign in (-1, 1))
+    yield _helped(1 in auc.values() or bool(cheaper), -1 in auc.values() or bool(dearer))
+    yield _moved(auc, "the untreated model")
+    moved = [(verb, names) for verb, names in (("lowered", cheaper), ("raised", dearer)) if names]
+    if moved:
+        changes = in_words(f"{verb} by {in_words(names, NAMED)}" for verb, names in moved)
+        yield f"Against simply moving the cut-off, cost at some ratio was {changes}."
+    elif any(costs.values()):
+        yield "None was shown to cost less than simply moving the cut-off."
+
+
+def _selection(selection: Selection, verdict: Verdict) -> Iterator[str]:
+    auc = {
+        each.selector: paired_direction(each.against_none) for each in selection.effects if each.against_none
+    }
+    if auc:
+        yield _helped(1 in auc.values(), -1 in auc.values())
+        yield _moved(auc, "keeping every predictor")
+    else:
+        yield "Whether it helped is not known."
+        yield "Nothing without selection was scored, to compare it with."
+    kept = selection.winner
+    if kept and not isinstance(kept.stability, Unanswered):
+        yield (
+            f"The winner's choice of predictors has a stability of {decimal(kept.stability)}, where 1 is "
+            "always the same and 0 is random."
+        )
+
+
+def _helped(gain: bool, loss: bool) -> str:
+    if gain:
+        return "Some of it helped, and some did harm." if loss else "Yes, in places."
+    return "No gain was shown, and some harm was." if loss else "No gain was shown."
+
+
+def _moved(signs: dict[str, int], against: str) -> str:
+    changes = [
+        f"{verb} by {in_words(names, NAMED)}"
+        for verb, sign in (("raised", 1), ("lowered", -1))
+        if (names := [name for name in signs if signs[name] == sign])
+    ]
+    if changes:
+        return f"Against {against}, AUC was {', and '.join(changes)}."
+    which = f"None of the {len(signs)} methods was" if len(signs) > 1 else f"{in_words(signs)} was not"
+    return f"{which} shown to change AUC from that of {against}."
+
+
+def _risks(risks: Risks, verdict: Verdict) -> Iterator[str]:
+    calibration = risks.calibration
+    intercept, slope = calibration.intercept, calibration.slope
+    faults = []
+    if intercept and not intercept.low <= 0 <= intercept.high:
+        faults.append("too high" if intercept.high < 0 else "too low")
+    if slope and not slope.low <= 1 <= slope.high:
+        faults.append("too extreme" if slope.high < 1 else "too close to the average")
+    if faults:
+        yield f"No: they are {in_words(faults)}."
+    elif intercept is None or slope is None or verdict.events.too_few_to_test:
+        yield "These data cannot tell."
+    else:
+        yield "No fault was shown."
+    after = " after correction for resampling" if risks.corrected else ""
+    yield (
+        f"The mean risk{after} is {calibration.mean_risk:.0%}, and {calibration.observed:.0%} had the event."
+    )
+    if slope:
+        yield f"The calibration slope is {interval_text(slope)}; 1 is ideal."
+    yield f"There are {verdict.events.per_parameter:,.1f} events per candidate parameter."

@@ -1,0 +1,54 @@
+"""Filling the templates. Everything put into one is escaped, unless it is marked as markup."""
+
+import base64
+import hashlib
+import re
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+TEMPLATES = Path(__file__).with_name("templates")
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_ENVIRONMENT = Environment(
+    loader=FileSystemLoader(TEMPLATES),
+    autoescape=True,
+    auto_reload=False,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    finalize=lambda value: round(value, 1) if isinstance(value, float) else value,  # pixels
+)
+_ENVIRONMENT.policies["json.dumps_kwargs"] = {
+    "separators": (",", ":"),
+    "ensure_ascii": False,
+    "allow_nan": False,
+}
+
+
+def filled(template: str, /, **values: Any) -> str:
+    return _NOT_IN_XML.sub(" ", _ENVIRONMENT.get_template(template).render(values))
+
+
+def page(template: str, /, script: str | None = None, **values: Any) -> str:
+    """A page whose policy lets it load nothing, and run nothing but its own script."""
+    style, code = _asset("page.css"), _asset(script) if script else ""
+    policy = [
+        "default-src 'none'",
+        f"script-src {_source(code)}" if code else "script-src 'none'",
+        f"style-src {_source(style)}",
+        "style-src-attr 'unsafe-inline'",  # matplotlib styles each shape
+        "img-src data:",
+        "base-uri 'none'",
+        "form-action 'none'",
+    ]
+    return filled(template, policy=Markup("; ".join(policy)), style=style, script=code, **values)
+
+
+def _asset(name: str) -> Markup:
+    return Markup((TEMPLATES / name).read_text(encoding="utf-8"))
+
+
+def _source(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

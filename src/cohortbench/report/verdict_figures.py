@@ -1,0 +1,154 @@
+"""The figures behind each answer of a verdict. Those of the winner show its nested predictions."""
+
+from collections.abc import Sequence
+from itertools import cycle
+
+import numpy as np
+
+from cohortbench.analysis.answers import Kept, Paired, Risks, Rival, Selection, Winner
+from cohortbench.analysis.curves import PrecisionRecallCurve, RocCurve
+from cohortbench.analysis.inference import Interval
+from cohortbench.report.charts import GREY, INK, Mark, Scale, Series, curves, marks
+from cohortbench.report.figures import COLOURS, Figure
+from cohortbench.report.wording import decimal, heading
+
+WINNER, BASELINE = COLOURS[:2]
+LOGISTIC = "Plain logistic regression"
+MOST_ROWS = 25
+MOST_LINES = 5
+
+
+def auc_figure(dataset: str, winner: Winner, rivals: Sequence[Rival]) -> Figure:
+    rows = [_mark("Winner, nested", winner.auc, WINNER)] if winner.auc else []
+    if (naive := winner.auc_naive) is not None:
+        rows.append(Mark("Winner, naive", naive, decimal(naive), colour=GREY, hollow=True))
+    rows += [_mark(_name(rival), rival.auc, colour) for rival, colour in _coloured(rivals)]
+    ends = [0.5, 1, *(end for row in rows for end in row.interval or [row.value])]
+    caption = (
+        "Lines are 95% intervals. 0.5 is guessing and 1 is perfect. The naive score is flattered "
+        "by the search."
+    )
+    return marks(
+        f"{dataset}-auc", "The honest AUC beside the naive one", caption, Scale.around("AUC", ends), rows, 0.5
+    )
+
+
+def roc_figure(dataset: str, roc: RocCurve, rivals: Sequence[Rival]) -> Figure:
+    series = [Series("Winner, nested", roc.false_positive_rate, roc.sensitivity, WINNER)]
+    series += [
+        Series(_name(rival), rival.roc.false_positive_rate, rival.roc.sensitivity, colour, "dashed")
+        for rival, colour in _coloured(rivals)
+        if rival.roc and not rival.is_winner
+    ]
+    series.append(Series("Guessing", (0, 1), (0, 1), GREY, "dotted"))
+    x, y = Scale("False-positive rate (1 − specificity)", percent=True), Scale("Sensitivity", percent=True)
+    caption = "Events found against false alarms, as the cut-off moves; the mean of the test splits."
+    return curves(f"{dataset}-roc", "ROC curve", caption, x, y, series)
+
+
+def precision_figure(dataset: str, curve: PrecisionRecallCurve) -> Figure:
+    series = [
+        Series("Winner, nested", curve.recall, curve.precision, WINNER),
+        Series("Guessing", (0, 1), [curve.prevalence] * 2, GREY, "dotted"),
+    ]
+    x, y = Scale("Recall (sensitivity)", percent=True), Scale("Precision (predictive value)", percent=True)
+    caption = "Of the patients flagged, the share who have the event, against the share of events found."
+    return curves(f"{dataset}-precision-recall", "Precision-recall curve", caption, x, y, series)
+
+
+def differences_figure(name: str, title: str, caption: str, effects: dict[str, Paired]) -> Figure:
+    changes = {label: paired.difference for label, paired in list(effects.items())[:MOST_ROWS]}
+    rows = [
+        Mark(label, each.estimate, decimal(each.estimate, 3, signed=True), (each.low, each.high))
+        for label, each in changes.items()
+    ]
+    ends = [-0.01, 0.01, *(end for each in changes.values() for end in (each.low, each.high))]
+    caption += " Lines are unadjusted 95% intervals." + _first(len(rows), len(effects))
+    return marks(name, title, caption, Scale.around("Change in AUC", ends), rows, 0.0)
+
+
+def kept_figure(name: str, who: str, kept: Kept) -> Figure:
+    rows = [Mark(predictor, share, f"{share:.0%}") for predictor, share in kept.shares[:MOST_ROWS]]
+    caption = f"How often {who} kept each predictor." + _first(len(rows), len(kept.shares))
+    return marks(
+        name, "Predictors kept", caption, Scale("Share of training splits", percent=True), rows, bars=True
+    )
+
+
+def size_figure(dataset: str, selection: Selection) -> Figure:
+    points: dict[str, list[tuple[float, float, float, float]]] = {}
+    for each in selection.effects:
+        if auc := each.auc:
+            points.setdefault(each.name, []).append((each.kept.features, auc.estimate, auc.low, auc.high))
+    lines = {name: np.array(sorted(line)).T for name, line in points.items()}
+    series = [
+        Series(name, x, y, colour, points=True, spread=(low, high))
+        for (name, (x, y, low, high)), colour in zip(lines.items(), cycle(COLOURS))
+    ]
+    together = np.hstack(list(lines.values()))
+    across = Scale.around("Predictors or components kept", [0, *together[0]], whole=True)
+    caption = "Each selector's mean over the classifiers and resampling that all share, with 95% intervals."
+    title = "AUC against number of predictors"
+    return curves(f"{dataset}-auc-by-size", title, caption, across, Scale.around("AUC", together[1:]), series)
+
+
+def calibration_figure(dataset: str, risks: Risks) -> Figure:
+    bins = [(each.predicted, *vars(each.observed).values()) for each in risks.calibration.bins]
+    predicted, observed, low, high = np.array(bins).T
+    top = Scale.around("", [0, *predicted, *high]).high
+    series = [
+        Series("Winner, nested", predicted, observed, WINNER, points=True, spread=(low, high)),
+        Series("Perfect calibration", (0, top), (0, top), GREY, "dotted"),
+    ]
+    x, y = (Scale(label, 0, top, percent=True) for label in ("Predicted risk", "Share with the event"))
+    caption = "Patients in bins of like risk, with 95% intervals. Below the diagonal, the risks are too high."
+    return curves(f"{dataset}-calibration", "Calibration", caption, x, y, series)
+
+
+def decision_figure(dataset: str, risks: Risks) -> Figure:
+    curve, baseline = risks.decision, risks.baseline_decision
+    series = [
+        Series("Winner, nested", curve.thresholds, curve.model, WINNER),
+        *([Series(LOGISTIC, baseline.thresholds, baseline.model, BASELINE, "dashed")] if baseline else []),
+        Series("Treat everyone", curve.thresholds, curve.treat_all, GREY, "dashed"),
+        Series("Treat no one", (0, max(curve.thresholds)), (0, 0), INK, "dotted"),
+    ]
+    top = max(*curve.model, *curve.treat_all, 0.01)
+    x = Scale("Risk at which one would treat", 0, max(curve.thresholds), percent=True)
+    y = Scale("Net benefit per patient", -0.15 * top, 1.08 * top)
+    caption = "A model is worth using at the thresholds where it lies above treating everyone and no one."
+    return curves(f"{dataset}-decision", "Decision curve", caption, x, y, series)
+
+
+def cost_figure(dataset: str, risks: Risks) -> Figure:
+    curve, baseline = risks.cost, risks.baseline_cost
+    series = [
+        Series("Winner, nested", curve.ratios, curve.model, WINNER),
+        *([Series(LOGISTIC, baseline.ratios, baseline.model, BASELINE, "dashed")] if baseline else []),
+        Series("Treat everyone", curve.ratios, curve.treat_all, GREY, "dashed"),
+        Series("Treat no one", curve.ratios, curve.treat_none, INK, "dotted"),
+    ]
+    x = Scale("Cost of a missed event, in false alarms", min(curve.ratios), max(curve.ratios), log=True)
+    top = min(max(*curve.model, *curve.treat_all), 3 * max(curve.treat_all))
+    caption = "Lower is better. At each ratio, patients are treated above a risk of 1 / (1 + ratio)."
+    return curves(
+        f"{dataset}-cost", "Cost curve", caption, x, Scale("Cost per patient", 0, 1.2 * top), series
+    )
+
+
+def _mark(label: str, auc: Interval, colour: str) -> Mark:
+    return Mark(label, auc.estimate, decimal(auc.estimate), (auc.low, auc.high), colour)
+
+
+def _name(rival: Rival) -> str:
+    return rival.name if rival.clinical else heading(rival.name)
+
+
+def _coloured(rivals: Sequence[Rival]) -> list[tuple[Rival, str]]:
+    """Logistic regression has one colour in every figure."""
+    others = iter(COLOURS[2:])
+    return [(rival, next(others) if rival.clinical else BASELINE) for rival in rivals[:MOST_LINES]]
+
+
+def _first(shown: int, count: int) -> str:
+    return f" The first {shown} of {count:,} are drawn." if shown < count else ""

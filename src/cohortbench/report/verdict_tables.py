@@ -1,0 +1,261 @@
+"""The numbers behind each answer of a verdict, as tables."""
+
+from dataclasses import dataclass
+
+from cohortbench.analysis.answers import (
+    Paired,
+    Ranking,
+    Resampling,
+    RiskEffect,
+    Risks,
+    Rivals,
+    Selection,
+    Subgroup,
+    Unanswered,
+    Winner,
+)
+from cohortbench.analysis.verdict import Verdict
+from cohortbench.report.estimates import interval_text, score_name
+from cohortbench.report.privacy import MASKED, MASKING_NOTE, Count, masked_groups
+from cohortbench.report.tables import TextTable, Value
+from cohortbench.report.wording import heading, p_text, ratio_name
+
+ADJUSTED = "Intervals are 95% and unadjusted; p-values have Holm's adjustment."
+Rows = list[list[Value]]
+
+
+@dataclass(frozen=True)
+class VerdictTables:
+    verdict: Verdict
+    public: bool
+
+    def winner(self, winner: Winner) -> TextTable:
+        scores = {
+            "AUC": (winner.auc, winner.auc_naive, winner.method),
+            heading(score_name(self.verdict.metric)): (winner.score, winner.score_naive, winner.score_method),
+        }
+        rows: Rows = [[name, interval_text(nested, 3), *rest] for name, (nested, *rest) in scores.items()]
+        columns = ("Measure", "Nested (95% interval)", "Naive", "Interval from")
+        return self._table("winner", "The winner's score", columns, rows, f"{winner.cell.cell.label}.")
+
+    def picks(self, winner: Winner) -> TextTable:
+        rows: Rows = [
+            [*(each.label for each in pick.cell.cell.choices), pick.splits] for pick in winner.picks
+        ]
+        columns = ("Selector", "Classifier", "Resampling", f"Splits, of {winner.splits}")
+        note = (
+            "The search was repeated in each split's training rows. Many different picks mean a close field."
+        )
+        return self._table("picks", "What the search picked", columns, rows, note)
+
+    def test_sets(self, winner: Winner) -> TextTable:
+        counts = self._masked([(each.rows, each.events) for each in winner.test_sets])
+        other = self.verdict.metric.name != "auc"
+        rows: Rows = [
+            [each.label, *count, interval_text(each.auc, 3), *[interval_text(each.score, 3)] * other]
+            for each, count in zip(winner.test_sets, counts, strict=True)
+        ]
+        columns = ("Tested on", "Rows", "Events", "AUC", *[heading(score_name(self.verdict.metric))] * other)
+        return self._table("test-sets", "The winner in each test set", columns, rows, *_masking(counts))
+
+    def rivals(self, rivals: Rivals) -> TextTable:
+        other = any(rival.score_difference for rival in rivals.rivals)
+        counts = [self._masked([(rival.rows, rival.events)])[0] for rival in rivals.rivals]
+        rows: Rows = [
+            [
+                *(rival.name, *count, interval_text(rival.auc, 3), rival.winner_auc),
+                "" if rival.is_winner else interval_text(rival.difference, 3, signed=True),
+                "" if rival.is_winner else p_text(rival.p_holm),
+                *[interval_text(rival.score_difference, 3, signed=True)] * other,
+            ]
+            for rival, count in zip(rivals.rivals, counts, strict=True)
+        ]
+        columns = ("Rival", "Rows", "Events", "Its AUC", "Winner's AUC", "Winner minus rival", "p")
+        more = [f"Difference in {score_name(self.verdict.metric)}"] * other
+        notes = [f"{rival.name}: {rival.note}" for rival in rivals.rivals if rival.note]
+        notes += [
+            *rivals.not_compared,
+            f"Each pair is scored on the same patients. {ADJUSTED}",
+            *_masking(counts),
+        ]
+        return self._table("rivals", "The winner against its rivals", (*columns, *more), rows, *notes)
+
+    def simpler(self, rivals: Rivals) -> TextTable:
+        rows: Rows = [
+            [
+                *(each.family, each.cell.cell.label, interval_text(each.auc, 3)),
+                *(interval_text(each.difference, 3, signed=True), p_text(each.p_holm)),
+                "shown" if each.within_margin else "not shown",
+            ]
+            for each in rivals.simpler
+        ]
+        columns = ("Family", "Its best", "Nested AUC", "Minus the winner's", "p", f"Within {rivals.margin:g}")
+        note = (
+            f"The one-sided p is for being worse by the margin or more, and must be under 0.025. {ADJUSTED}"
+        )
+        return self._table("simpler", "Simpler pipelines", columns, rows, note)
+
+    def resampling_auc(self, resampling: Resampling) -> TextTable:
+        rows: Rows = [
+            [each.treatment, each.pairs, *_paired(each.auc), each.pairs_better, each.pairs_worse]
+            for each in resampling.effects
+        ]
+        columns = ("Resampling", "Pairs", "With", "Without", "Difference", "p", "Pairs better", "Pairs worse")
+        note = f"A pair is two pipelines that differ in resampling alone. {ADJUSTED}"
+        return self._table("resampling-auc", "AUC with and without resampling", columns, rows, note)
+
+    def resampling_costs(self, resampling: Resampling) -> TextTable:
+        rows: Rows = [
+            [name, ratio_name(at.ratio), *_paired(at.cost), at.cost_as_fitted, at.treat_all, at.treat_none]
+            for name, risks in risk_effects(resampling)
+            for at in risks.costs
+        ]
+        columns = ("Resampling", "Ratio", "With", "Moved cut-off", "Difference", "p", "As fitted")
+        note = (
+            "Both models are cut at 1 / (1 + ratio), the resampled one after its risks are corrected for the "
+            f"changed prevalence. As fitted, it is uncorrected and at its own cut-off. {ADJUSTED}"
+        )
+        title = "Cost per patient, with resampling or a moved cut-off"
+        return self._table("resampling-cost", title, (*columns, "Treat everyone", "Treat no one"), rows, note)
+
+    def resampling_benefit(self, resampling: Resampling) -> TextTable:
+        rows: Rows = [
+            [
+                *(name, ratio_name(at.ratio), at.threshold),
+                *(at.net_benefit_treated, at.net_benefit_untreated, at.net_benefit_treat_all, 0.0),
+            ]
+            for name, risks in risk_effects(resampling)
+            for at in risks.costs
+        ]
+        columns = (
+            "Resampling",
+            "Ratio",
+            "Cut-off",
+            "With",
+            "Moved cut-off",
+            "Treat everyone",
+            "Treat no one",
+        )
+        return self._table(
+            "resampling-net-benefit", "Net benefit, with resampling or a moved cut-off", columns, rows
+        )
+
+    def resampling_calibration(self, resampling: Resampling) -> TextTable:
+        rows: Rows = [
+            [name, state, each.mean_risk, each.intercept, each.slope, each.brier]
+            for name, risks in risk_effects(resampling)
+            for state, each in (
+                ("without it", risks.untreated),
+                ("as fitted", risks.as_fitted),
+                ("corrected", risks.corrected),
+            )
+        ]
+        columns = ("Resampling", "Risks", "Mean risk", "Intercept", "Slope", "Brier score")
+        note = (
+            f"The share with the event is {resampling.prevalence:.3f}. Intercepts (ideally 0) and slopes "
+            "(ideally 1) are medians over pipelines, and the rest are means."
+        )
+        return self._table("resampling-calibration", "Calibration with resampling", columns, rows, note)
+
+    def selection(self, selection: Selection) -> TextTable:
+        rows: Rows = [
+            [
+                *(each.selector, each.kept.features),
+                None if isinstance(each.kept.stability, Unanswered) else each.kept.stability,
+                interval_text(each.auc, 3),
+                *(_paired(each.against_none)[2:] if each.against_none else ("", "")),
+            ]
+            for each in selection.effects
+        ]
+        columns = ("Selector", "Predictors kept", "Stability", "Mean AUC", "Against none", "p")
+        note = (
+            "Stability is Nogueira's index: 1 if every split keeps the same predictors, 0 if at random, and "
+            f"empty where nothing is chosen. {ADJUSTED}"
+        )
+        return self._table("selection", "Selectors", columns, rows, note, digits=(0, 1, 2, 0, 0, 0))
+
+    def kept(self, selection: Selection) -> TextTable:
+        selectors = [each for each in selection.effects if each.name != "none"]
+        shares = [dict(each.kept.shares) for each in selectors]
+        names = (
+            sorted(shares[0], key=lambda name: -sum(each.get(name, 0) for each in shares)) if shares else []
+        )
+        rows: Rows = [[name, *(each.get(name) for each in shares)] for name in names]
+        columns = ("Predictor", *(each.selector for each in selectors))
+        return self._table("kept", "Share of splits that keep each predictor", columns, rows, digits=2)
+
+    def calibration(self, risks: Risks) -> TextTable:
+        fit, events = risks.calibration, self.verdict.events
+        rows: Rows = [
+            ["Calibration intercept", interval_text(fit.intercept), "0; below it, risks are too high"],
+            ["Calibration slope", interval_text(fit.slope), "1; below it, risks are too extreme"],
+            ["Mean risk", f"{fit.mean_risk:.1%}", f"{fit.observed:.1%}, the share with the event"],
+            [
+                "Brier score",
+                fit.brier,
+                f"Under {fit.observed * (1 - fit.observed):.3f}, that of one risk for all",
+            ],
+            [
+                "Events per candidate parameter",
+                f"{events.per_parameter:,.1f}",
+                f"Many; here {events.rarer:,} with the rarer outcome, for {events.parameters:,}",
+            ],
+        ]
+        return self._table("calibration", "The winner's risks", ("Measure", "Value", "Ideal"), rows)
+
+    def subgroups(self, subgroups: tuple[Subgroup, ...]) -> TextTable:
+        rows: Rows = []
+        every_count = []
+        for column in dict.fromkeys(each.column for each in subgroups):
+            levels = [each for each in subgroups if each.column == column]
+            every_count += (counts := self._masked([(each.rows, each.events) for each in levels]))
+            for each, count in zip(levels, counts, strict=True):
+                hidden = any(isinstance(part, str) for part in count)
+                observed = MASKED if hidden else interval_text(each.observed)
+                auc = interval_text(each.auc)
+                rows.append([column, each.level, *count, auc, observed, each.mean_risk, each.reason])
+        columns = ("Column", "Level", "Rows", "Events", "AUC", "Share with the event", "Mean risk", "Note")
+        notes = _masking(every_count)
+        return self._table("subgroups", "The winner in subgroups", columns, rows, *notes, digits=2)
+
+    def _masked(self, groups: list[tuple[int, int]]) -> list[tuple[Count, Count]]:
+        events = self.verdict.events
+        return masked_groups(groups, (events.test_rows, events.test_events), self.public)
+
+    def _table(
+        self,
+        name: str,
+        title: str,
+        columns: tuple[str, ...],
+        rows: Rows,
+        *notes: str,
+        digits: int | tuple[int, ...] = 3,
+    ) -> TextTable:
+        dataset = self.verdict.dataset
+        return TextTable(f"{dataset}-{name}", f"{title}: {dataset}", columns, rows, notes, digits)
+
+
+def risk_effects(resampling: Resampling) -> list[tuple[str, RiskEffect]]:
+    return [(each.treatment, each.risks) for each in resampling.effects if isinstance(each.risks, RiskEffect)]
+
+
+def rank_table(ranking: Ranking) -> TextTable:
+    rows: Rows = [[each.method, each.mean_rank, *each.ranks] for each in ranking.methods]
+    notes = ["1 is best. Ranks describe these cohorts, and are no test of a difference."]
+    if ranking.left_out:
+        notes.append(f"Left out, for lack of a score in some cohort: {', '.join(ranking.left_out)}.")
+    columns = (heading(ranking.axis), "Mean rank", *ranking.datasets)
+    return TextTable(f"ranks-{ranking.axis}", f"Mean rank by {ranking.axis}", columns, rows, notes, 1)
+
+
+def _paired(paired: Paired) -> list[Value]:
+    return [
+        paired.treated,
+        paired.untreated,
+        interval_text(paired.difference, 3, signed=True),
+        p_text(paired.p_holm),
+    ]
+
+
+def _masking(counts: list[tuple[Count, Count]]) -> list[str]:
+    return [MASKING_NOTE] if any(isinstance(part, str) for count in counts for part in count) else []

@@ -1,0 +1,58 @@
+"""How numbers, lists and metrics are written for a reader. Imports no numerical library."""
+
+import math
+from collections.abc import Iterable
+
+from cohortbench.plan.config import Metric
+
+METRIC_NAMES = {
+    "auc": "AUC",
+    "average_precision": "average precision",
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy",
+    "sensitivity": "sensitivity",
+    "specificity": "specificity",
+    "f1": "F1",
+    "g_mean": "G-mean",
+    "mcc": "MCC",
+    "log_loss": "log loss",
+    "brier": "Brier score",
+}
+
+
+def metric_name(metric: Metric) -> str:
+    return f"cost at {ratio_name(metric.ratio)}" if metric.ratio else METRIC_NAMES[metric.name]
+
+
+def ratio_name(ratio: float) -> str:
+    return f"{ratio:.12g}:1"
+
+
+def heading(text: str) -> str:
+    """With a capital first letter and the rest unchanged, so that AUC stays AUC."""
+    return text[:1].upper() + text[1:]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def in_words(items: Iterable[str], most: int | None = None) -> str:
+    """A list as in a sentence: a, b and c; past `most` items, a, b and 3 more."""
+    given = list(items)
+    if most and len(given) > most:
+        given = [*given[:most], f"{len(given) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(given[:-1]), *given[-1:]]))
+
+
+def finite(value: float | None) -> float | None:
+    return float(value) if value is not None and math.isfinite(value) else None
+
+
+def decimal(value: float, places: int = 2, signed: bool = False) -> str:
+    return f"{value:{'+' * signed}z,.{places}f}".replace("-", "−")
+
+
+def p_text(p: float) -> str:
+    """Rounded up, so that a p-value never looks smaller than it is."""
+    return "<0.001" if p < 0.001 else f"{math.ceil(p * 1000 - 1e-9) / 1000:.3f}"
