@@ -1,15 +1,17 @@
 """Logistic regression on plain arrays, by Newton's method with step halving."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cohortbench.methods.kernels import vector_kernel
 from cohortbench.methods.table import Floats, Ints
 
 MAX_STEPS = 60
-# A step that promises less than this share of the objective is the last. Convergence is quadratic, so the
-# error after it is about the square of that.
-TOLERANCE = 1e-9
+# A step that promises less than this share of the objective is the last. Convergence is quadratic, so what is
+# left after it is about the square of that.
+TOLERANCE = 1e-8
+BLOCK = 512  # rows whose part of the Hessian is formed while they are in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,31 +28,31 @@ def fit_logistic(z: Floats, y: Ints, weights: Floats | None = None, penalty: flo
     The intercept is not penalised. Columns should be on similar scales; they may be collinear. Without a
     penalty, separated outcomes have no solution: the result is finite, and not `converged`.
     """
-    weights = np.ones(len(y)) if weights is None else weights
-    design = np.column_stack([z, np.ones(len(z))])
-    ridge = np.append(np.full(z.shape[1], penalty), 0.0)
-    beta = np.zeros(design.shape[1])
-    beta[-1] = np.log((weights @ y) / (weights @ (1 - y)))
-    sign = 1.0 - 2 * y
+    z = np.ascontiguousarray(z, dtype=np.float64)
+    weights = np.ones(len(y)) if weights is None else np.ascontiguousarray(weights, dtype=np.float64)
+    if z.shape[1] > len(z):
+        return _in_row_space(z, y, weights, penalty)
+    beta = np.zeros(z.shape[1] + 1)
+    events = weights @ y
+    beta[-1] = np.log(events / (weights.sum() - events))
+    gradient, roots = np.empty_like(beta), np.empty(len(z))
 
-    def objective(at: Floats) -> float:
-        return weights @ np.logaddexp(0.0, sign * (design @ at)) + 0.5 * ridge @ at**2
+    def evaluate(at: Floats) -> float:
+        return _evaluate(z, y, weights, float(penalty), at, gradient, roots)
 
-    value, converged = objective(beta), False
+    value, converged = evaluate(beta), False
     for _ in range(MAX_STEPS):
-        risk = np.exp(-np.logaddexp(0.0, -(design @ beta)))
-        gradient = design.T @ (weights * (y - risk)) - ridge * beta
-        hessian = (design.T * (weights * risk * (1 - risk))) @ design
-        step = np.linalg.solve(hessian + np.diag(ridge + 1e-12 * hessian.diagonal().max()), gradient)
-        if converged := bool(gradient @ step < TOLERANCE * value):
-            beta += step
+        step = np.linalg.solve(ridge_gram(z, roots, float(penalty)), gradient)
+        gain = gradient @ step / 2
+        if converged := bool(gain < TOLERANCE * value):
+            beta, value = beta + step, value - gain
             break
-        for _ in range(30):
-            if (trial := objective(beta + step)) <= value:
-                beta, value = beta + step, trial
-                break
+        while (trial := evaluate(beta + step)) > value:
             step /= 2
-    return Solution(beta[:-1], float(beta[-1]), float(2 * objective(beta) - ridge @ beta**2), converged)
+        beta, value = beta + step, trial
+    coefficients = beta[:-1]
+    deviance = 2 * value - penalty * (coefficients @ coefficients)
+    return Solution(coefficients, float(beta[-1]), float(deviance), converged)
 
 
 def standard_errors(
@@ -69,3 +71,67 @@ def standard_errors(
     information = scaled.T @ scaled
     ridge = penalty + 1e-13 * information.diagonal() + 1e-100
     return np.sqrt(np.abs(np.linalg.inv(information + np.diag(ridge)).diagonal()))
+
+
+def _in_row_space(z: Floats, y: Ints, weights: Floats, penalty: float) -> Solution:
+    """The solution lies in the span of the rows, so any square matrix with their inner products will do."""
+    products = z @ z.T
+    square = np.linalg.cholesky(products + (1e-11 * products.diagonal().max() + 1e-100) * np.eye(len(z)))
+    small = fit_logistic(square, y, weights, penalty)
+    return replace(small, coefficients=np.linalg.solve(square.T, small.coefficients) @ z)
+
+
+def ridge_gram(z: Floats, roots: Floats, penalty: float) -> Floats:
+    """The Hessian of a ridge regression with an intercept, last, whose rows have curvature `roots`²."""
+    hessian = np.zeros((z.shape[1] + 1, z.shape[1] + 1))
+    for start in range(0, len(z), BLOCK):
+        scaled = _scaled_design(z[start : start + BLOCK], roots[start : start + BLOCK])
+        hessian += scaled.T @ scaled
+    _add_ridge(hessian, penalty)
+    return hessian
+
+
+@vector_kernel
+def _evaluate(
+    z: Floats, y: Ints, weights: Floats, penalty: float, beta: Floats, gradient: Floats, roots: Floats
+) -> float:
+    """The objective. Fills in its downhill gradient and the square root of each row's curvature."""
+    rows, columns = z.shape
+    value = level = 0.0
+    for column in range(columns):
+        gradient[column] = -penalty * beta[column]
+        value += penalty * beta[column] ** 2 / 2
+    for row in range(rows):
+        log_odds = beta[columns]
+        for column in range(columns):
+            log_odds += z[row, column] * beta[column]
+        sign = 2.0 * y[row] - 1
+        odds = np.exp(-abs(log_odds))
+        value += weights[row] * (np.log1p(odds) + max(-sign * log_odds, 0.0))
+        roots[row] = np.sqrt(weights[row] * odds) / (1 + odds)
+        residual = sign * weights[row] * (odds if sign * log_odds > 0 else 1.0) / (1 + odds)
+        level += residual
+        for column in range(columns):
+            gradient[column] += residual * z[row, column]
+    gradient[columns] = level
+    return value
+
+
+@vector_kernel
+def _scaled_design(z: Floats, roots: Floats) -> Floats:
+    rows, columns = z.shape
+    scaled = np.empty((rows, columns + 1))
+    for row in range(rows):
+        root = scaled[row, columns] = roots[row]
+        for column in range(columns):
+            scaled[row, column] = root * z[row, column]
+    return scaled
+
+
+@vector_kernel
+def _add_ridge(hessian: Floats, penalty: float) -> None:
+    """A trace of damping keeps the matrix invertible under collinearity. It does not move the optimum."""
+    last = len(hessian) - 1
+    for each in range(last + 1):
+        damping = 1e-12 * (hessian[each, each] + hessian[last, last]) + 1e-300
+        hessian[each, each] += damping + (penalty if each < last else 0.0)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cohortbench.methods.base import Classifier, Model, Prepared
+from cohortbench.methods.classifiers.interior_point import solve_linear
 from cohortbench.methods.classifiers.linear import LinearMargin, largest_per_column
 from cohortbench.methods.classifiers.smo import solve_dual
 from cohortbench.methods.classifiers.svm_kernels import Pearson, Polynomial, Radial, Similarity
@@ -15,6 +16,10 @@ from cohortbench.methods.sharing import note
 from cohortbench.methods.table import Floats, Table
 
 UNFINISHED = "The support vector machine stopped before it converged. Lower `c`."
+FLAT = (
+    "The linear support vector machine gives every patient nearly the same margin, as it can when events are "
+    "rare. Try it with `class_weight`."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +62,15 @@ class Svm(Classifier):
 @dataclass(frozen=True)
 class LinearSvm(Svm):
     def _machine(self, z: Floats, train: Table) -> LinearMargin:
-        dual = self._support_vectors(z, train, Polynomial(1, 1.0, 0.0))
-        return LinearMargin(dual.coefficients @ dual.rows, dual.intercept)
+        if z.shape[1] > len(z):
+            dual = self._support_vectors(z, train, Polynomial(1, 1.0, 0.0))
+            return LinearMargin(dual.coefficients @ dual.rows, dual.intercept)
+        coefficients, intercept, converged = solve_linear(z, train.y, self.c * train.row_weights)
+        if not converged:
+            note(UNFINISHED)
+        elif np.abs(coefficients).max() < 1e-4:
+            note(FLAT)
+        return LinearMargin(coefficients, intercept)
 
     def importance(self, train: Table) -> Floats:
         """The absolute weight of the scaled column (Guyon et al. 2002)."""
@@ -72,7 +84,7 @@ class RadialSvm(Svm):
     gamma: float | str
 
     def _machine(self, z: Floats, train: Table) -> Model:
-        gamma = _scaled_gamma(z, train) if self.gamma == "scale" else float(self.gamma)
+        gamma = _gamma(self.gamma, z, train)
         return self._support_vectors(z, train, Radial(gamma))
 
 
@@ -83,7 +95,7 @@ class PolynomialSvm(Svm):
     offset: float
 
     def _machine(self, z: Floats, train: Table) -> Model:
-        gamma = _scaled_gamma(z, train) if self.gamma == "scale" else float(self.gamma)
+        gamma = _gamma(self.gamma, z, train)
         return self._support_vectors(z, train, Polynomial(self.degree, gamma, self.offset))
 
 
@@ -96,8 +108,10 @@ class PearsonSvm(Svm):
         return self._support_vectors(z, train, Pearson(self.omega, self.sigma))
 
 
-def _scaled_gamma(z: Floats, train: Table) -> float:
-    """scikit-learn's rule: 1 / (columns × variance of all values)."""
+def _gamma(option: float | str, z: Floats, train: Table) -> float:
+    """`scale` is scikit-learn's rule: 1 / (columns × variance of all values)."""
+    if option != "scale":
+        return float(option)
     copies = train.weights if train.counted else None
     mean = np.average(z.sum(axis=1), weights=copies)
     spread = np.average(np.einsum("ij,ij->i", z, z), weights=copies) - mean**2 / z.shape[1]

@@ -8,7 +8,7 @@ from cohortbench.plan.specs.declare import Option, Spec, number, whole, word
 KERNEL_ROWS = 20_000
 _RIDGE = number(1.0, "Inverse strength of the ridge penalty; 1e8 gives plain maximum likelihood", 1e-12)
 _NEWTON = ("classifiers/newton.py", "classifiers/linear.py")
-_SVM = ("classifiers/smo.py", "classifiers/svm_kernels.py", "classifiers/linear.py")
+_SVM = ("classifiers/smo.py", "classifiers/svm_kernels.py", "classifiers/interior_point.py", *_NEWTON)
 _AS_SMO = (
     "Blanks are filled by mean and mode, as in SMO. Margins differ from SMO's by its looser stopping rule."
 )
@@ -48,13 +48,42 @@ SPECS = (
         "classifiers.logistic:Logistic",
         "Logistic regression with a ridge penalty, on standardised columns.",
         source="le Cessie and van Houwelingen 1992; scikit-learn's `LogisticRegression`",
-        differences="Runs to convergence, where scikit-learn stops at a tolerance of 1e-4. WEKA's Logistic and "
-        "R's glm have next to no penalty: set `c: 1e8`. Importance is the Wald |z| of the penalised fit.",
+        differences="Runs to convergence, where scikit-learn stops at a tolerance of 1e-4. WEKA's Logistic "
+        "and R's glm have next to no penalty: set `c: 1e8`. Importance is the penalised fit's Wald |z|.",
         options={"c": _RIDGE},
         abilities=("probabilities", "weights", "counts"),
         grid={"c": (0.01, 0.1, 1.0, 10.0)},
         uses=_NEWTON,
         seconds=_newton_seconds,
+    ),
+    Spec(
+        "logistic_spline",
+        "classifiers.logistic_spline:SplineLogistic",
+        "Ridge logistic regression in which numeric columns may bend, as restricted cubic splines.",
+        source="Harrell 2015, Regression Modeling Strategies, section 2.4; `rcs` of R's rms package",
+        differences="The spline terms are standardised and penalised like any column. A column with fewer "
+        "than 10 distinct values, or with tied knots, stays linear. Knots are quantiles in small samples too.",
+        options={"knots": whole(4, "Knots per column, at Harrell's quantiles", low=3, high=7), "c": _RIDGE},
+        abilities=("probabilities", "weights", "counts"),
+        grid={"knots": (3, 4), "c": (0.1, 1.0, 10.0)},
+        uses=("classifiers/logistic.py", *_NEWTON),
+        seconds=lambda rows, columns, options: 3e-4 + _newton_seconds(rows, 2 * columns, options),
+    ),
+    Spec(
+        "elastic_net",
+        "classifiers.elastic_net:ElasticNet",
+        "Logistic regression with a mix of lasso and ridge penalties, which sets weak coefficients to 0.",
+        source="Zou and Hastie 2005; Friedman, Hastie and Tibshirani 2010; R's glmnet",
+        differences="Fits one penalty, not a path, to a tighter tolerance. A nominal column gets an "
+        "indicator for every level. Class weights do not change the standardisation.",
+        options={
+            "alpha": number(0.5, "Share of the penalty that is lasso: 0 is ridge, 1 is lasso", 0, 1),
+            "penalty": number(0.01, "Strength of the penalty: glmnet's lambda", 1e-8),
+        },
+        abilities=("probabilities", "weights", "counts"),
+        grid={"alpha": (0.1, 0.5, 1.0), "penalty": (0.1, 0.03, 0.01, 0.003)},
+        uses=("classifiers/linear.py",),
+        seconds=lambda rows, columns, options: 5e-4 + rows * (5e-7 + 6e-8 * columns),
     ),
     Spec(
         "gaussian_nb",
@@ -89,7 +118,7 @@ SPECS = (
         abilities=("weights", "counts", "missing"),
         grid={"c": (0.01, 0.1, 1.0, 10.0)},
         uses=_SVM,
-        seconds=_kernel_seconds,
+        seconds=lambda rows, columns, options: 2e-3 + 4 * _newton_seconds(rows, columns, options),
     ),
     Spec(
         "svm_rbf",
@@ -144,8 +173,8 @@ SPECS = (
         "classifiers.lvq:Lvq",
         "Learning vector quantisation: the outcome of the nearest of a few learned prototypes.",
         source="Kohonen 1990; `lvqinit`, `olvq1` and `lvq1` of R's class package",
-        differences="Columns are standardised, each outcome gets at least one prototype, and the default size "
-        "is capped. R gives a class only; here the score is a margin from the distances to both outcomes.",
+        differences="Columns are standardised, each outcome gets at least one prototype, and the default "
+        "size is capped. R gives a class only; here the score is a margin from the distances to both.",
         options={
             "size": whole(None, "Prototypes; by default 0.4 per encoded column, 2 to 50", low=2, high=2000),
             "k": whole(5, "Prototypes start at rows that this many neighbours classify correctly", high=1000),
