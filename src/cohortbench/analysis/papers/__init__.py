@@ -1,0 +1,1 @@
+"""What the papers' tables and figures need beyond the cells' scores."""

@@ -1,0 +1,156 @@
+"""A design's finished cells on one cohort, found by the names that the paper's tables use."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cohortbench.analysis.results import Comparison, Scored, StudyResults
+from cohortbench.cohorts.cohort import Cohort, Labels
+from cohortbench.methods.table import Floats
+from cohortbench.metrics.measures import by_repeat, mean_of_defined, metrics
+from cohortbench.plan.choices import Choice
+from cohortbench.plan.designs import Design
+from cohortbench.plan.protocol import Protocol
+from cohortbench.plan.samples import Sample
+from cohortbench.plan.specs.declare import Axis
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One cell under its protocol. With `inside`, its figures are those of the folds of each training part."""
+
+    comparison: Comparison
+    scored: Scored
+    inside: bool = False
+
+    @property
+    def ok(self) -> bool:
+        return self.scored.ok
+
+    @property
+    def protocol(self) -> Protocol:
+        return self.comparison.part.protocol
+
+    @cached_property
+    def measures(self) -> Floats:
+        """A row of `MEASURES` per split."""
+        predictions = self.scored.predictions()
+        return predictions.inner if self.inside else predictions.outer
+
+    @cached_property
+    def _by_seed(self) -> dict[str, Floats]:
+        return by_repeat(self.measures, self.comparison.splits.repeats)
+
+    def by_seed(self, metric: str, over_folds: bool = False) -> Floats:
+        """One value per repeat. `over_folds` averages the metric over folds, where counts are else pooled."""
+        if not self.ok:
+            return np.full(1, np.nan)
+        if not over_folds:
+            return self._by_seed[metric]
+        repeats, values = self.comparison.splits.repeats, metrics(self.measures)[metric]
+        return np.array([mean_of_defined(values[repeats == each]) for each in np.unique(repeats)])
+
+    def mean(self, metric: str, over_folds: bool = False) -> float:
+        return float(mean_of_defined(self.by_seed(metric, over_folds)))
+
+    def per_fold(self, fact: str) -> list[Any]:
+        return [fold[fact] for fold in self.scored.record.folds if fact in fold]
+
+    def kept_shares(self) -> dict[str, float]:
+        """For each predictor, the share of the training sets that keep it."""
+        names, kept = self.comparison.cohort.names, self.per_fold("features")
+        counts = Counter(name for each in kept for name in (names if each == "all" else each))
+        return {name: counts[name] / len(kept) for name in names} if kept else {}
+
+    def usually_kept(self) -> dict[str, float]:
+        """The predictors kept most often, as many as a training set typically keeps, in the cohort's order."""
+        shares = self.kept_shares()
+        count = round(float(np.median(self.per_fold("feature_count")))) if shares else 0
+        top = sorted(shares, key=lambda name: -shares[name])[:count]
+        return {name: share for name, share in shares.items() if name in top}
+
+    def ranking(self) -> dict[str, float]:
+        """The selector's scores on the first training set, best first."""
+        selection = self.scored.record.selection or {}
+        pairs = zip(selection.get("columns", ()), selection.get("scores") or (), strict=False)
+        return dict(sorted((pair for pair in pairs if pair[1] is not None), key=lambda pair: -pair[1]))
+
+
+@dataclass(frozen=True, eq=False)
+class Rerun:
+    design: Design
+    quick: bool
+    sample: Sample
+    cohort: Cohort
+    parts: dict[str, Comparison]
+
+    @property
+    def public(self) -> bool:
+        return all(source.public for source in self.sample.sources)
+
+    @property
+    def own(self) -> bool:
+        """Whether these are the paper's own patients, and all of them."""
+        whole = self.sample.rows is None and self.sample.time is None
+        return self.sample.source.public and self.sample.name in self.design.own_datasets and whole
+
+    @cached_property
+    def development(self) -> Cohort:
+        """The patients who are not set aside, for descriptions."""
+        cohort = self.cohort
+        if cohort.partition is None:
+            return cohort
+        rows = cohort.partition.codes == 0
+        outcome = Labels(cohort.outcome.names, cohort.outcome.codes[rows])
+        return Cohort(
+            cohort.name, cohort.x[rows], cohort.y[rows], cohort.columns, cohort.outcome_name, outcome
+        )
+
+    def find(
+        self, part: str, selector: str, classifier: str, resampling: str = "none", **options: Any
+    ) -> Result | None:
+        """None if the part does not have the cell. `options` picks one value of a listed option."""
+        if part not in self.parts:
+            return None
+        own: dict[Axis, Choice] = {
+            "classifier": self._choice("classifier", classifier, options),
+            "resampling": self._choice("resampling", resampling, options),
+        }
+        wanted = _identity(self._choice("selector", selector, options).within(own), *own.values())
+        return self._results.get((part, wanted))
+
+    def inside(self, part: str, selector: str, classifier: str, **options: Any) -> Result | None:
+        result = self.find(part, selector, classifier, **options)
+        return result and replace(result, inside=True)
+
+    def _choice(self, axis: Axis, name: str, options: dict[str, Any]) -> Choice:
+        first, *others = self.design.named(axis, name)
+        if not others:
+            return first
+        return next(each for each in (first, *others) if options.items() <= each.options.items())
+
+    @cached_property
+    def _results(self) -> dict[tuple[str, str], Result]:
+        return {
+            (name, _identity(*scored.cell.choices)): Result(comparison, scored)
+            for name, comparison in self.parts.items()
+            for scored in comparison.cells
+        }
+
+
+def reruns(results: StudyResults) -> list[Rerun]:
+    """One for each dataset of a study with a design."""
+    study, found = results.study, []
+    assert study.design is not None
+    for sample in study.samples:
+        parts = {each.part.name: each for each in results.comparisons if each.sample is sample}
+        cohort = next(iter(parts.values())).cohort
+        found.append(Rerun(study.design, study.settings.effort == "quick", sample, cohort, parts))
+    return found
+
+
+def _identity(*choices: Choice) -> str:
+    return repr([choice.plain for choice in choices])

@@ -1,0 +1,117 @@
+"""Figures of patients on a plane. Of a user's patients they show bins of five or more, never points."""
+
+import math
+from collections.abc import Collection
+
+import matplotlib.figure
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from cohortbench.analysis.papers.maps import Plane, SelfOrganisingMap, principal_plane, self_organising_map
+from cohortbench.analysis.papers.rerun import Rerun
+from cohortbench.methods.table import Floats, Ints
+from cohortbench.report.figures import COLOURS
+from cohortbench.report.papers.labels import Exhibit, absent, figure, shortened
+from cohortbench.report.privacy import SMALLEST
+
+MOST_POINTS = 600
+MOST_PLANES = 13
+SHADES = matplotlib.colormaps["cividis"].resampled(24)  # few enough for the colour bar to be no bitmap
+REACH = 3.0  # SDs each way; the outermost bins take the patients beyond
+
+
+def components_figure(rerun: Rerun, name: str, title: str) -> Exhibit:
+    y, plane = rerun.development.y, principal_plane(rerun.development)
+    if plane is None:
+        return absent(rerun, name, title, "The predictors have fewer than two principal components.")
+    labels = [f"Component {at + 1} ({share:.0%} of variance)" for at, share in enumerate(plane.variance)]
+    caption = "The first two principal components of the standardised predictors, in SDs. No model is scored."
+
+    def points(canvas: matplotlib.figure.Figure) -> None:
+        axes = canvas.subplots()
+        for side, label, marker in ((0, "No event", "o"), (1, "Event", "^")):
+            axes.plot(*plane.points[y == side].T, marker, color=COLOURS[side], ms=4, alpha=0.7, label=label)
+        axes.set(xlabel=labels[0], ylabel=labels[1])
+        canvas.legend(loc="outside upper center", ncols=2)
+
+    def bins(canvas: matplotlib.figure.Figure) -> None:
+        panels = canvas.subplots(1, 2, sharey=True)
+        for side, (axes, label) in enumerate(zip(panels, ("No event", "Event"), strict=True)):
+            _grid(axes, binned(plane, y == side, rerun.public).T, label, REACH)
+            axes.set(xlabel=labels[0], ylabel="" if side else labels[1])
+
+    if rerun.public and len(y) <= MOST_POINTS:
+        return figure(rerun, name, title, caption, points)
+    caption += " Colour is the number of patients; the outermost bins include those beyond them."
+    caption += "" if rerun.public else f" Bins with fewer than {SMALLEST} are left blank."
+    return figure(rerun, name, title, caption, bins, (7.2, 3.2))
+
+
+def binned(plane: Plane, rows: np.ndarray, public: bool) -> Floats:
+    """Patients per square of a fixed grid; NaN where none may be shown."""
+    across = 12 if len(rows) > MOST_POINTS else 6
+    counts = np.histogram2d(*plane.points[rows].clip(-REACH, REACH).T, across, [(-REACH, REACH)] * 2)[0]
+    return _from_enough(counts, counts, public)
+
+
+def map_figure(rerun: Rerun, name: str, title: str, features: Collection[str], seed: int) -> Exhibit:
+    if not features:
+        return absent(rerun, name, title, "No model kept a predictor.")
+    panels = map_panels(self_organising_map(rerun.development, features, seed), rerun.public)
+    shown = panels[: MOST_PLANES + 3]
+    across = min(len(shown), 4)
+    down = math.ceil(len(shown) / across)
+
+    def draw(canvas: matplotlib.figure.Figure) -> None:
+        for at, (label, values) in enumerate(shown):
+            _grid(canvas.add_subplot(down, across, at + 1), values, shortened(label, 24))
+
+    caption = (
+        "Similar patients share a node or lie close together; the map never sees the outcome. The U-matrix "
+        "is high between clusters. Each further panel gives the mean of a node's patients."
+    )
+    if not rerun.public:
+        caption += (
+            f" Nodes with fewer than {SMALLEST} patients are blank, as is any share that rests on fewer "
+            f"than {SMALLEST} patients either way."
+        )
+    if len(panels) > len(shown):
+        caption += f" The first {MOST_PLANES} of {len(panels) - 3} planes are shown."
+    return figure(rerun, name, title, caption, draw, (2.2 * across, 1.8 * down))
+
+
+def map_panels(found: SelfOrganisingMap, public: bool) -> list[tuple[str, Floats]]:
+    patients = found.patients
+
+    def share(values: Floats) -> Floats:
+        """A share and the node's size give a count, which must not be small either."""
+        rarer = np.rint(np.minimum(values, 1 - values) * patients)
+        return values if public else _from_enough(values, rarer, public)
+
+    def plane(label: str, means: Floats) -> Floats:
+        return share(means) if label in found.indicators else _from_enough(means, patients, public)
+
+    return [
+        ("U-matrix", found.distances if public else _from_enough(found.distances, patients, public)),
+        ("Patients", _from_enough(patients, patients, public)),
+        ("Share with the event", share(found.events / np.where(patients, patients, np.nan))),
+        *((label, plane(label, means)) for label, means in found.planes.items()),
+    ]
+
+
+def _from_enough(values: Floats | Ints, patients: Floats | Ints, public: bool) -> Floats:
+    return np.where(patients >= (1 if public else SMALLEST), values, np.nan)
+
+
+def _grid(axes: Axes, values: Floats, label: str, reach: float | None = None) -> None:
+    edges = np.linspace(-(reach or 1), reach or 1, len(values) + 1)
+    mesh = axes.pcolormesh(edges, edges, np.ma.masked_invalid(values), cmap=SHADES)
+    axes.set_title(label, fontsize=9)
+    axes.spines[:].set_visible(True)
+    if reach is None:
+        axes.set(xticks=[], yticks=[])
+    if np.isnan(values).all():
+        axes.text(0, 0, "masked", ha="center", va="center")
+    else:
+        axes.figure.colorbar(mesh, ticks=MaxNLocator(3))

@@ -1,0 +1,122 @@
+"""Table 2 and Figures 3 to 6 of Umar et al. (2021), and the measures behind them."""
+
+from itertools import zip_longest
+
+import matplotlib.figure
+import numpy as np
+
+from cohortbench.analysis.papers.rerun import Rerun, Result
+from cohortbench.report.figures import COLOURS
+from cohortbench.report.papers.labels import Exhibit, figure, published_label, table, with_shares
+from cohortbench.report.papers.layouts import (
+    ACCURACY,
+    AUC,
+    PRECISION,
+    RECALL,
+    Line,
+    side_by_side,
+    stacked,
+)
+from cohortbench.report.papers.maps import components_figure
+from cohortbench.report.tables import TextTable
+
+SELECTORS = ("All features", "Chi-square", "Genetic algorithm", "PCA")
+CLASSIFIERS = ("Logistic regression", "SVM", "Naive Bayes")
+HEADINGS = ("Features", "Classifier")
+PARTS = ("as_published", "leak_free")
+
+
+def exhibits(rerun: Rerun) -> list[Exhibit]:
+    grid = lines(rerun)
+    notes = [
+        "The paper's text gives one figure, from one split. The last row is not the paper's: it predicts "
+        "the commoner outcome for everyone."
+    ]
+    measures = ["Precision and recall are those of the event."]
+    return [
+        _features_table(rerun),
+        components_figure(rerun, "figure-3", "Figure 3. Principal components"),
+        *(_accuracy_figure(rerun, number, selector) for number, selector in enumerate(SELECTORS[1:], 4)),
+        side_by_side(rerun, "accuracy", "Accuracy in Figures 4 to 6", HEADINGS, grid, [ACCURACY], notes),
+        stacked(
+            rerun,
+            "measures",
+            "Precision and recall",
+            HEADINGS,
+            grid,
+            [ACCURACY, PRECISION, RECALL, AUC],
+            measures,
+        ),
+        _time_table(rerun, grid),
+    ]
+
+
+def lines(rerun: Rerun) -> list[Line]:
+    grid = [_line(rerun, selector, classifier) for selector in SELECTORS for classifier in CLASSIFIERS]
+    return [*grid, _line(rerun, "All features", "Majority class")]
+
+
+def _line(rerun: Rerun, selector: str, classifier: str) -> Line:
+    printed = rerun.design.published["accuracy"].get(selector, {}).get(classifier)
+    as_published, leak_free = (rerun.find(part, selector, classifier) for part in PARTS)
+    return Line((selector, classifier), as_published, leak_free, {"accuracy": printed} if printed else {})
+
+
+def _features_table(rerun: Rerun) -> TextTable:
+    columns, shown = {}, []
+    for selector, printed in rerun.design.published["table_2"].items():
+        columns[f"{selector}, {published_label(rerun)}"] = printed
+        for result in (rerun.find(part, selector, CLASSIFIERS[0]) for part in PARTS):
+            assert result
+            columns[f"{selector}, {result.protocol.label}"] = with_shares(result.usually_kept())
+            shown.append(result)
+    rows = [[number, *row] for number, row in enumerate(zip_longest(*columns.values()), 1)]
+    notes = [
+        "Each training set makes its own choice. Listed are the features kept most often, as many as are "
+        "typically kept, with the share of training sets that keep each."
+    ]
+    return table(rerun, "table-2", "Table 2. Selected features", ["No.", *columns], rows, shown, notes)
+
+
+def _accuracy_figure(rerun: Rerun, number: int, selector: str) -> Exhibit:
+    shown = [_line(rerun, selector, classifier) for classifier in CLASSIFIERS]
+    majority = ACCURACY.mean(rerun.find("leak_free", "All features", "Majority class"))
+
+    def draw(canvas: matplotlib.figure.Figure) -> None:
+        axes = canvas.subplots()
+        for at, line in enumerate(shown):
+            if len(values := ACCURACY.by_seed(line.as_published)):
+                axes.plot([at - 0.12] * 2, np.percentile(values, (2.5, 97.5)), color=COLOURS[1])
+                axes.plot(at - 0.12, values.mean(), "o", color=COLOURS[1], label="as published")
+            if (leak_free := ACCURACY.mean(line.leak_free)) is not None:
+                axes.plot(at + 0.12, leak_free, "D", color=COLOURS[0], label="leak-free")
+            if line.published:
+                axes.plot(at, line.published["accuracy"], "k*", ms=10, label=published_label(rerun))
+        if majority is not None:
+            axes.axhline(majority, color=COLOURS[-1], linestyle="--", label="majority class")
+        axes.set_xticks(range(len(shown)), CLASSIFIERS)
+        axes.set(
+            ylabel="Accuracy (%)", xlim=(-0.5, len(shown) - 0.5), ylim=(min(axes.get_ylim()[0], 50), 100.5)
+        )
+        handles, labels = axes.get_legend_handles_labels()
+        once = dict(zip(labels, handles, strict=True))
+        canvas.legend(once.values(), once, loc="outside upper center", ncols=2)
+
+    title = f"Figure {number}. Accuracy: {selector}"
+    results = [result for line in shown for result in (line.as_published, line.leak_free)]
+    return figure(rerun, f"figure-{number}", title, "Lines span 95% of the splits.", draw, results=results)
+
+
+def _time_table(rerun: Rerun, grid: list[Line]) -> TextTable:
+    def milliseconds(result: Result | None) -> float | None:
+        record = result.scored.record if result else None
+        return 1000 * record.cpu_seconds / len(record.folds) if record and record.cpu_seconds else None
+
+    rows = [[*line.labels, milliseconds(line.as_published), milliseconds(line.leak_free)] for line in grid]
+    notes = [
+        "Milliseconds to impute, select, fit and predict for one training set, on the machine that ran the "
+        "study. The paper's text gives no times."
+    ]
+    results = [result for line in grid for result in (line.as_published, line.leak_free)]
+    columns = [*HEADINGS, "CPU ms, as published", "CPU ms, leak-free"]
+    return table(rerun, "cpu-time", "CPU time", columns, rows, results, notes, 1)
