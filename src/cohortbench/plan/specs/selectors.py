@@ -1,14 +1,25 @@
 """Specs of the selectors that look at the columns once: rankers, principal components and clusters."""
 
-from cohortbench.plan.specs.declare import Spec, number, whole, word
+from typing import Any
 
+from cohortbench.plan.specs.declare import Spec, method, number, whole, word
+
+MOST_PERMUTED, MOST_CLUSTERED = 1000, 10_000
 HOW_MANY = {
     "k": whole(None, "Columns to keep; with neither this nor `fraction`, half of them"),
     "fraction": number(None, "Share of the columns to keep, rounded to the nearest column", high=1),
 }
 _RANKER = ("selectors/ranker.py",)
 _CROSSTABS = (*_RANKER, "selectors/discretisation.py")
+TRIALS = ("selectors/trials.py", "selectors/limits.py", "resampling/untreated.py")
+IMPORTANCE = (*_RANKER, *TRIALS, "selectors/importance.py")
 _TIES = "Of columns with equal scores the earlier one is kept."
+
+
+def inner_seconds(inner: Any, rows: int, columns: int) -> float:
+    """One fit of a method among the options, which may still be the word `same`."""
+    return 1e-3 + 2e-7 * rows * columns if isinstance(inner, str) else inner.seconds(rows, columns)
+
 
 SPECS = (
     Spec("none", "selectors.everything:Everything", "Keeps every column.", abilities=("missing",)),
@@ -86,6 +97,60 @@ SPECS = (
         exclusive=("k", "variance"),
         seconds=lambda rows, columns, options: (
             3e-4 + rows * columns * (2e-8 + 1e-10 * min(rows, columns)) + 5e-10 * min(rows, columns) ** 3
+        ),
+    ),
+    Spec(
+        "importance",
+        "selectors.importance:Importance",
+        "Ranks columns by their importance to a fitted classifier.",
+        source="Breiman 2001; caret's `varImp`",
+        differences="A classifier without a measure of its own, such as a kernel SVM, is asked by shuffling "
+        f"each column in five held-out folds (up to {MOST_PERMUTED:,} columns); caret ignores such a model "
+        "and gives each column's own AUC. A nominal column has one score, not one per level.",
+        options={
+            **HOW_MANY,
+            "classifier": method("classifier", "random_forest", "Whose importance to use", same=True),
+        },
+        exclusive=tuple(HOW_MANY),
+        abilities=("ranks", "slow"),
+        uses=IMPORTANCE,
+        seconds=lambda rows, columns, options: 2 * inner_seconds(options["classifier"], rows, columns),
+    ),
+    Spec(
+        "lvq",
+        "selectors.lvq:LvqImportance",
+        "Ranks columns by the held-out AUC that learning vector quantisation loses when they are shuffled.",
+        source="Kohonen 1990; Breiman 2001",
+        differences="caret's `varImp` for LVQ is each column's own AUC, whatever the model: that is "
+        f"`variant: caret`, and the only one past {MOST_PERMUTED:,} columns.",
+        options={
+            **HOW_MANY,
+            "variant": word("model", "Ask the fitted model, or do as caret does", ("model", "caret")),
+            "size": whole(None, "Prototypes; by default as for the `lvq` classifier", low=2),
+        },
+        exclusive=tuple(HOW_MANY),
+        abilities=("ranks", "slow"),
+        uses=(*IMPORTANCE, "classifiers/lvq.py", "classifiers/knn.py"),
+        seconds=lambda rows, columns, options: (
+            0.01 + columns * (2e-3 + 3e-8 * max(rows, 1500) * columns) * (options["variant"] == "model")
+        ),
+    ),
+    Spec(
+        "cluster",
+        "selectors.cluster:Cluster",
+        "Clusters associated columns, and keeps from each cluster the one most associated with the outcome.",
+        source="Hierarchical clustering, as R's `hclust` on 1 - |r|",
+        differences="Nominal columns take part, by the correlation ratio or Cramér's V. A constant column is "
+        f"never kept. Up to {MOST_CLUSTERED:,} columns.",
+        options={
+            **HOW_MANY,
+            "correlation": number(None, "Cut the dendrogram at this association instead", high=1),
+            "linkage": word("average", "Distance between clusters", ("average", "complete", "single")),
+        },
+        exclusive=(*HOW_MANY, "correlation"),
+        uses=(*_RANKER, "selectors/limits.py"),
+        seconds=lambda rows, columns, options: (
+            1e-3 + columns * (3e-8 * rows + columns * (5e-8 + 5e-11 * rows))
         ),
     ),
 )
