@@ -1,10 +1,10 @@
 """The registry: every built-in method by axis and name."""
 
-from cohortbench.plan.specs import classifiers, networks, resampling, selectors, tree_classifiers
+from cohortbench.plan.specs import classifiers, networks, resampling, searches, selectors, tree_classifiers
 from cohortbench.plan.specs.declare import Axis, Option, Spec, whole, word
 
 REGISTRY: dict[Axis, dict[str, Spec]] = {
-    "selector": {spec.name: spec for spec in selectors.SPECS},
+    "selector": {spec.name: spec for spec in (*selectors.SPECS, *searches.SPECS)},
     "classifier": {
         spec.name: spec for spec in (*classifiers.SPECS, *tree_classifiers.SPECS, *networks.SPECS)
     },
