@@ -24,15 +24,15 @@ _PRUNING_SLACK = 0.1  # errors by which a smaller tree may be worse
 
 
 @kernel
-def grow(data: Data, weights: Floats, orders: Ints, min_leaf: int, nodes: Nodes) -> int:
+def grow(data: Data, weights: Floats, root_orders: Ints, min_leaf: int, nodes: Nodes) -> int:
     """Split until no test is useful. Returns the number of nodes, or 0 if `nodes` has too little room.
 
-    `orders` has a line for each numeric column: the rows by ascending value, blanks last.
+    `root_orders` has a line for each numeric column: the rows by ascending value, blanks last.
     """
     x, y, levels = data
     column, cut, first, counts = nodes
     weight_of, reached = np.empty(len(y)), np.full(len(y), -1)
-    pending, made = [(0, np.arange(len(y)), weights, orders)], 1
+    pending, made = [(0, np.arange(len(y)), weights, root_orders)], 1
     while pending:
         node, rows, weights, parent_orders = pending.pop()
         others, events = counts[node, 0], counts[node, 1] = _count(y, rows, weights)
@@ -42,13 +42,13 @@ def grow(data: Data, weights: Floats, orders: Ints, min_leaf: int, nodes: Nodes)
         for at, row in enumerate(rows):
             weight_of[row], reached[row] = weights[at], node
         orders = _narrowed(parent_orders, reached, node, len(rows))
-        chosen, middle = _best_test(data, rows, weight_of, others + events, orders, min_leaf)
+        chosen, line, middle = _best_test(data, rows, weight_of, others + events, orders, min_leaf)
         if chosen < 0:
             continue
         if made + (levels[chosen] or 2) > len(first):
             return 0
         column[node], first[node] = chosen, made
-        cut[node] = 0.0 if levels[chosen] else _observed_below(x[chosen], middle)
+        cut[node] = 0.0 if levels[chosen] else _observed_below(x[chosen], root_orders[line], middle)
         for branch_rows, branch_weights in _divide(x[chosen], levels[chosen], cut[node], rows, weights):
             pending.append((made, branch_rows, branch_weights, orders))
             made += 1
@@ -79,15 +79,19 @@ def _narrowed(orders: Ints, reached: Ints, node: int, size: int) -> Ints:
 @kernel
 def _best_test(
     data: Data, rows: Ints, weight_of: Floats, total: float, orders: Ints, min_leaf: int
-) -> tuple[int, float]:
-    """The column with the best gain ratio among those of at least average gain, or -1; and its midpoint."""
+) -> tuple[int, int, float]:
+    """The column with the best gain ratio among those of at least average gain, or -1.
+
+    For a numeric column, its line in `orders` and the midpoint to cut at come with it.
+    """
     x, y, levels = data
-    tests, by_level = np.empty((len(x), 3)), np.empty((levels.max(), 2))
+    tests, lines, by_level = np.empty((len(x), 3)), np.empty(len(x), np.int64), np.empty((levels.max(), 2))
     # A column with nearly a level per row would inflate the average, unless all are like that.
     many = 0.3 * len(y) - SLACK
     all_many = levels.min() >= many
     line, gains, usable = 0, 0.0, 0
     for column in range(len(x)):
+        lines[column] = line
         if levels[column]:
             test = _nominal_test(x[column], y, rows, weight_of, total, by_level[: levels[column]], min_leaf)
         else:
@@ -101,7 +105,7 @@ def _best_test(
     for column in range(len(x) if usable else 0):
         if tests[column, 0] >= gains / usable - _GAIN_SLACK and tests[column, 1] > best + SLACK:
             chosen, best = column, tests[column, 1]
-    return chosen, tests[chosen, 2]
+    return chosen, lines[chosen], tests[chosen, 2]
 
 
 @kernel
@@ -190,13 +194,13 @@ def _ratio(gain: float, sizes: float, known: float, total: float) -> float:
 
 
 @kernel
-def _observed_below(values: Floats, middle: float) -> float:
+def _observed_below(values: Floats, order: Ints, middle: float) -> float:
     """C4.5 cuts at a value that occurs somewhere in the training rows."""
-    cut = -np.inf
-    for value in values:
-        if cut < value <= middle:
-            cut = value
-    return cut
+    low, high = 0, len(order)
+    while high - low > 1:
+        between = (low + high) // 2
+        low, high = (between, high) if values[order[between]] <= middle else (low, between)
+    return values[order[low]]
 
 
 @kernel

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cohortbench.methods.base import Classifier, Model, Prepared
-from cohortbench.methods.classifiers.tree_growing import MOST_WEIGHT, grow, ranked
+from cohortbench.methods.classifiers.tree_growing import MOST_WEIGHT, grow
+from cohortbench.methods.classifiers.tree_ranking import ranked
 from cohortbench.methods.classifiers.tree_scoring import Trees
 from cohortbench.methods.encoding import encode
 from cohortbench.methods.table import Floats, Table
@@ -48,4 +49,4 @@ class Cart(Classifier):
         whole = np.maximum(np.rint(weights * unit), weights > 0).astype(np.int32)
         leaf = 1 if self.min_leaf == 1 else self.min_leaf * unit
         table = ranked(train)
-        return grow(train, table, whole[None], len(table.spans), self.depth, leaf, train.seed_for("cart"))
+        return grow(table, whole[None], len(table.spans), self.depth, leaf, train.seed_for("cart"))

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cohortbench.methods.base import Classifier, Model, Prepared
-from cohortbench.methods.classifiers.tree_growing import Weights, grow, ranked
+from cohortbench.methods.classifiers.tree_growing import Weights, grow
+from cohortbench.methods.classifiers.tree_ranking import ranked
 from cohortbench.methods.classifiers.tree_scoring import Trees
 from cohortbench.methods.encoding import encode
 from cohortbench.methods.kernels import kernel
@@ -44,8 +45,7 @@ class RandomForest(Classifier):
         random = train.random("permutation importance")
         mean, mean_square = np.zeros(train.width), np.zeros(train.width)
         for trees, unseen in self._batches(train, by_group=True):
-            seed = int(random.integers(1 << 31))
-            losses = trees.permutation_losses(z, train.y, train.row_weights, unseen, encoder.source, seed)
+            losses = trees.permutation_losses(z, train.y, train.row_weights, unseen, encoder.source, random)
             mean += losses.sum(axis=0) / self.trees
             mean_square += (losses * losses).sum(axis=0) / self.trees
         # Where all trees agree there is no spread to divide by, and the bare mean stands, as in ranger.
@@ -58,7 +58,7 @@ class RandomForest(Classifier):
         tries = self._tries(len(table.spans))
         for bags in _bags(train, self.trees, by_group, random):
             seed = int(random.integers(1 << 62))
-            yield grow(train, table, bags, tries, self.depth, self.min_leaf, seed), bags == 0
+            yield grow(table, bags, tries, self.depth, self.min_leaf, seed), bags == 0
 
     def _tries(self, width: int) -> int:
         if isinstance(self.features, int):

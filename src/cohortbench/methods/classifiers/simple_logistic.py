@@ -24,6 +24,7 @@ _LARGEST_RESPONSE = 3.0
 class Additive(Model):
     intercept: float
     slopes: Floats
+    iterations: int
 
     def score(self, x: Floats) -> Floats:
         return expit(x @ self.slopes + self.intercept)
@@ -42,12 +43,7 @@ class SimpleLogistic(Classifier):
         iterations = self.iterations or self._best_iterations(train, columns, weights)
         slopes = np.zeros(len(columns))
         intercept = _boost(columns, train.y, weights, iterations, slopes)
-        return Prepared(imputer, Prepared(encoder, Additive(intercept, slopes)))
-
-    def chosen_iterations(self, train: Table) -> int:
-        """The count that cross-validation picks. WEKA prints it with the model."""
-        columns = encode(impute(train, "mean")[1])[1].T.copy()
-        return self._best_iterations(train, columns, train.row_weights.astype(np.float64))
+        return Prepared(imputer, Prepared(encoder, Additive(intercept, slopes, iterations)))
 
     def _best_iterations(self, train: Table, columns: Floats, weights: Floats) -> int:
         """The first count with the least error over inner folds. No fold runs longer than the one before it."""

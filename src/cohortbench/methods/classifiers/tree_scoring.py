@@ -14,7 +14,8 @@ from cohortbench.methods.table import Flags, Floats, Ints
 
 Array = NDArray[Any]
 Nodes = tuple[Ints, Array, Floats, Array]
-_BLOCK = 2048  # rows that descend together: few enough to stay in the processor's cache
+# Rows descend in blocks that stay in the processor's cache.
+_BLOCK_CELLS, _LEAST_BLOCK = 1 << 16, 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,75 +51,89 @@ class Trees(Model):
         return sums
 
     def permutation_losses(
-        self, x: Floats, y: Ints, weights: Floats, asked: Flags, source: Ints, seed: int
+        self, x: Floats, y: Ints, weights: Floats, asked: Flags, source: Ints, random: np.random.Generator
     ) -> Floats:
         """Trees by original columns: the accuracy lost on the rows `asked` when the column is shuffled."""
         losses = np.zeros((len(self.roots), source[-1] + 1))
-        _permute(self.nodes, x, y, weights, asked, source, seed, losses)
-        return losses
+        _permute(self.nodes, x, (2 * y - 1) * weights, asked, source, random.random(asked.shape), losses)
+        totals = asked @ weights
+        return losses / np.where(totals > 0, totals, 1.0)[:, None]
 
 
 @kernel
 def _add_leaves(nodes: Nodes, x: Floats, asked: Flags, sums: Floats) -> None:
-    """All rows take one step at a time, so that the processor has no branch to guess."""
+    """Four rows descend side by side: the processor overlaps their steps, and guesses one exit for all."""
     roots, column, value, left = nodes
-    rows, at = np.empty(_BLOCK, uint32), np.empty(_BLOCK, uint32)
-    reached = np.empty(_BLOCK, uint32)
-    for first in range(0, len(x), _BLOCK):
-        block = x[first : first + _BLOCK]
+    size = max(_LEAST_BLOCK, _BLOCK_CELLS // x.shape[1])
+    rows, leaves = np.zeros(size + 4, uint32), np.empty(size + 4)
+    for first in range(0, len(x), size):
         for tree, root in enumerate(roots):
-            line, moving = min(tree, len(asked) - 1), 0
-            for row in range(len(block)):
-                rows[uint64(moving)], at[row], reached[row] = row, 0, 0
-                moving += asked[line, uint64(first + row)]
-            while moving and left[root]:
-                count, moving = moving, 0
-                for each in range(count):
-                    row, node = rows[each], uint64(root + at[each])
-                    child = left[node] + (block[row, column[node]] > value[node])
-                    rows[uint64(moving)], at[uint64(moving)], reached[row] = row, child, child
-                    moving += left[uint64(root + child)] > 0
-            for row in range(len(block)):
-                sums[uint64(first + row)] += (
-                    value[uint64(root + reached[row])] * asked[line, uint64(first + row)]
+            count = _list_rows(asked, min(tree, len(asked) - 1), first, min(first + size, len(x)), rows)
+            for at in range(0, count, 4):
+                a = b = c = d = uint64(root)
+                row_a, row_b, row_c, row_d = rows[at], rows[at + 1], rows[at + 2], rows[at + 3]
+                while left[a] | left[b] | left[c] | left[d]:
+                    a = _step(root, a, left[a], x[row_a, column[a]] > value[a])
+                    b = _step(root, b, left[b], x[row_b, column[b]] > value[b])
+                    c = _step(root, c, left[c], x[row_c, column[c]] > value[c])
+                    d = _step(root, d, left[d], x[row_d, column[d]] > value[d])
+                leaves[at], leaves[at + 1], leaves[at + 2], leaves[at + 3] = (
+                    value[a],
+                    value[b],
+                    value[c],
+                    value[d],
                 )
+            for at in range(count):
+                sums[rows[at]] += leaves[at]
+
+
+@kernel
+def _list_rows(asked: Flags, line: int, first: int, last: int, rows: Array) -> int:
+    count = 0
+    for row in range(uint64(first), uint64(last)):
+        rows[uint64(count)] = row
+        count += asked[uint64(line), row]
+    return count
+
+
+@kernel
+def _step(root: int, node: uint64, left: int, above: bool) -> uint64:
+    """The child to go to, or a leaf itself. Children come after their parent, so this needs no branch."""
+    return max(node, uint64(root + (left + above) * (left > 0)))
 
 
 @kernel
 def _permute(
-    nodes: Nodes, x: Floats, y: Ints, weights: Floats, asked: Flags, source: Ints, seed: int, losses: Floats
+    nodes: Nodes, x: Floats, credit: Floats, asked: Flags, source: Ints, uniform: Floats, losses: Floats
 ) -> None:
-    """A row descends again only from the first node at which a donor's value would turn it the other way."""
+    """Shuffling a column can only matter to a row from the first node where its donor would go the other way.
+
+    A row's `credit` is what a vote for the event gains there: its weight, negative for a non-event.
+    """
     roots, column, value, left = nodes
-    np.random.seed(seed)
     rows, donors = np.empty(len(x), uint32), np.empty(len(x), uint32)
-    turns, turned = np.empty((len(x) + 1, 2), uint32), np.full(losses.shape[1], -1)
-    visit = 0
+    turns, turned, visit = np.empty((losses.shape[1] + 1, 2), uint32), np.zeros(losses.shape[1], np.int64), 0
     for tree, root in enumerate(roots):
-        count, total = 0, 0.0
-        for row in range(len(x)):
-            rows[count] = row
-            count += asked[tree, row]
-            total += asked[tree, row] * weights[row]
+        count = _list_rows(asked, tree, 0, len(x), rows)
         for each in range(count):
-            other = int(np.random.random() * (each + 1))
+            other = uint64(int(uniform[tree, each] * (each + 1)))
             donors[each] = donors[other]
             donors[other] = rows[each]
-        for each in range(count if total > 0 else 0):
-            row, donor, node, found = rows[each], donors[each], uint64(root), 0
+        for each in range(count):
+            row, donor, node, found = rows[each], donors[each], uint64(root), uint64(0)
+            visit += 1
             while left[node]:
                 own, given = x[row, column[node]] > value[node], x[donor, column[node]] > value[node]
-                turns[uint64(found), 0], turns[uint64(found), 1] = source[column[node]], left[node] + given
-                found += own != given
+                shuffled = uint64(source[column[node]])
+                turns[found, 0], turns[found, 1] = shuffled, left[node] + given
+                is_first = (own != given) & (turned[shuffled] != visit)
+                turned[shuffled] = max(turned[shuffled], visit * is_first)
+                found += uint64(is_first)
                 node = uint64(root + left[node] + own)
-            vote, share = value[node] > 0.5, (2 * y[row] - 1) * weights[row] / total
-            visit += 1
+            vote = value[node] > 0.5
             for turn in range(found):
-                shuffled, node = turns[turn, 0], uint64(root + turns[turn, 1])
-                if turned[shuffled] == visit:
-                    continue
-                turned[shuffled] = visit
+                shuffled, node = uint64(turns[turn, 0]), uint64(root + turns[turn, 1])
                 while left[node]:
-                    reader = donor if source[column[node]] == shuffled else row
+                    reader = donor if uint64(source[column[node]]) == shuffled else row
                     node = uint64(root + left[node] + (x[reader, column[node]] > value[node]))
-                losses[tree, shuffled] += share * (int(vote) - int(value[node] > 0.5))
+                losses[tree, shuffled] += credit[row] * (int(vote) - int(value[node] > 0.5))

@@ -7,9 +7,41 @@ from typing import Any, Self
 import numpy as np
 import xgboost
 
-from cohortbench.methods.base import Classifier, Model, Prepared
+from cohortbench.methods.base import Classifier, Model, Prepared, Transform
 from cohortbench.methods.encoding import encode
-from cohortbench.methods.table import Floats, Table
+from cohortbench.methods.table import Flags, Floats, Ints, Table
+from cohortbench.plan.specs.declare import Ability
+
+_LEAST_SAVING = 30  # cells left out per row, below which `Thinned` gains nothing
+
+
+class _Rows(xgboost.DMatrix):
+    """Columns have no names here. Saying so in Python spares every round its calls to ask the library."""
+
+    feature_names = feature_types = None
+
+
+class _Booster(xgboost.Booster):
+    feature_names = feature_types = None
+
+
+@dataclass(frozen=True, eq=False)
+class Thinned(Transform):
+    """Blanks out the commoner value of two-valued `columns`, because XGBoost spends no time on blanks.
+
+    Such a column has one possible split either way, so the trees are the same. As in the dense layout, a
+    value counts as the higher one unless it is below `high`.
+    """
+
+    columns: Ints
+    high: Floats
+    high_is_rare: Flags
+
+    def apply(self, x: Floats) -> Floats:
+        x = x.copy()
+        is_low = x[:, self.columns].astype(np.float32) < self.high
+        x[:, self.columns] = np.where(is_low != self.high_is_rare, 1.0, np.nan)
+        return x
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +57,7 @@ class Boosted(Model):
 
     @classmethod
     def restore(cls, state: Mapping[str, Any]) -> Self:
-        booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(state["booster"]))
-        return cls(booster, len(state["booster"]))
+        return cls(_Booster({"nthread": 1}, model_file=bytearray(state["booster"])), len(state["booster"]))
 
 
 @dataclass(frozen=True)
@@ -39,9 +70,18 @@ class XGBoost(Classifier):
     column_share: float
     l2: float
 
+    def can(self, ability: Ability) -> bool:
+        # Subsampling would keep or drop all the copies of a row together.
+        return super().can(ability) and (ability != "counts" or self.subsample == 1)
+
     def fit(self, train: Table) -> Model:
         encoder, z = encode(train, "none")
-        rows = xgboost.DMatrix(z, train.y, weight=train.weights, nthread=1)
+        if (thinned := _thinned(z)) is None:
+            return Prepared(encoder, self._boosted(z, train))
+        return Prepared(encoder, Prepared(thinned, self._boosted(thinned.apply(z), train)))
+
+    def _boosted(self, z: Floats, train: Table) -> Boosted:
+        rows = _Rows(z, train.y, weight=train.weights, nthread=1)
         settings = {
             "objective": "binary:logistic",
             "nthread": 1,
@@ -53,7 +93,22 @@ class XGBoost(Classifier):
             "lambda": self.l2,
             "seed": train.seed_for("xgboost"),
         }
-        booster = xgboost.Booster(settings, [rows])
+        booster = _Booster(settings, [rows])
         for round_ in range(self.rounds):
             booster.update(rows, round_)
-        return Prepared(encoder, Boosted(booster, 3000 * self.rounds))
+        # Training leaves the rows and megabytes of histograms in the booster.
+        booster.reset()
+        return Boosted(booster, 20_000 + self.rounds * (1000 + 100 * min(2**self.depth, len(z) // 20)))
+
+
+def _thinned(z: Floats) -> Thinned | None:
+    single = z.astype(np.float32)  # as XGBoost reads it
+    high = single.max(axis=0)
+    highs, lows = (
+        np.count_nonzero(single == high, axis=0),
+        np.count_nonzero(single == single.min(axis=0), axis=0),
+    )
+    columns = np.flatnonzero(highs + lows == len(z))
+    if np.maximum(highs, lows)[columns].sum() < _LEAST_SAVING * len(z):
+        return None
+    return Thinned(columns, high[columns].astype(np.float64), (highs < lows)[columns])

@@ -6,7 +6,7 @@ from typing import Any
 
 from cohortbench.plan.specs.declare import Option, Spec, flag, number, whole
 
-_GINI_TREES = ("classifiers/tree_growing.py", "classifiers/tree_scoring.py")
+_GINI_TREES = ("classifiers/tree_*.py",)
 _DEPTH = whole(None, "Most splits on the way to a leaf; no limit by default")
 
 
@@ -57,7 +57,7 @@ SPECS = (
             "column_share": number(1.0, "Share of columns per tree (`colsample_bytree`)", high=1),
             "l2": number(1.0, "Ridge penalty on leaf values (`reg_lambda`)", low=0),
         },
-        abilities=("probabilities", "weights", "missing", "reads_blanks"),
+        abilities=("probabilities", "weights", "counts", "missing", "reads_blanks"),
         grid={"depth": (2, 4, 6), "rate": (0.05, 0.3)},
         imports=("xgboost",),
         seconds=lambda rows, columns, options: 2e-3 + options["rounds"] * (1e-4 + 5e-9 * rows * columns),
