@@ -43,8 +43,8 @@ class Cnn(Classifier):
         shapes = self._shapes(z.shape[1])
         if (weights := sum(inputs * outputs for inputs, outputs in shapes)) > MAX_WEIGHTS:
             raise Skip(
-                f"With {z.shape[1]:,} encoded columns the network would have {weights:,} weights; the limit is "
-                f"{MAX_WEIGHTS:,}. Select fewer columns, or lower `units` or `maps`."
+                f"With {z.shape[1]:,} encoded columns the network would have {weights:,} weights; the "
+                f"limit is {MAX_WEIGHTS:,}. Select fewer columns, or lower `units` or `maps`."
             )
         advance = _training_step(self.layers)
         state: Any = [
@@ -65,7 +65,7 @@ class Cnn(Classifier):
 
 @cache
 def _training_step(convolutions: int) -> Callable[..., Any]:
-    """One compiled step of Adam. The state holds (values, mean, square) for each layer's weights and biases."""
+    """A compiled step of Adam. The state holds (values, mean, square) of each layer's weights and biases."""
     # A cell has one core. JAX sizes its thread pool from this when it first computes.
     os.environ.setdefault("PJRT_NPROC", "1")
     import jax

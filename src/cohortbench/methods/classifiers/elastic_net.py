@@ -1,6 +1,7 @@
 """Elastic-net logistic regression by coordinate descent (Friedman, Hastie and Tibshirani 2010).
 
-It minimises mean log loss + penalty × (alpha |b|₁ + (1 - alpha) |b|₂² / 2) on standardised columns, as glmnet.
+As glmnet, it minimises mean log loss + penalty × (alpha |b|₁ + (1 - alpha) |b|₂² / 2)
+on standardised columns.
 """
 
 from dataclasses import dataclass

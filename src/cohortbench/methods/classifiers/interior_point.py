@@ -1,9 +1,9 @@
 """The linear support vector machine by an interior-point method (Ferris and Munson 2002; Mehrotra 1992).
 
-Each of its 10 to 40 steps is one weighted ridge regression, so the time grows linearly with the rows and hardly
-with the costs. SMO's grows with the square of the rows, and about a hundredfold under large class weights.
+Each of its few dozen steps is one weighted ridge regression, so the time grows linearly with the rows and
+hardly with the costs, where SMO's grows steeply with both.
 
-Every row has margin + slack - surplus = 1. Its dual coefficient and the `room` that this leaves below the row's
+Every row has margin + slack - surplus = 1. Its dual coefficient and the room that this leaves below the row's
 cost pair with them: at the optimum, dual × surplus and room × slack are 0.
 """
 
@@ -13,7 +13,7 @@ from cohortbench.methods.classifiers.newton import ridge_gram
 from cohortbench.methods.table import Floats, Ints
 
 MAX_STEPS = 200
-TOLERANCE = 1e-8  # of the duality gap, as a share of the objective
+TOLERANCE = 1e-9  # of the duality gap, as a share of the objective
 
 
 def solve_linear(z: Floats, y: Ints, costs: Floats) -> tuple[Floats, float, bool]:

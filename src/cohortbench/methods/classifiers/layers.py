@@ -37,7 +37,8 @@ class Network(Model):
             scores[start : start + rows] = log_odds(
                 np, self.layers, self.convolutions, x[start : start + rows]
             )
-        return expit(scores)
+        # BLAS rounds a row differently by its position, which would break ties between equal patients.
+        return expit(scores.round(9))
 
 
 def log_odds(xp: ModuleType, layers: Sequence[tuple[Any, Any]], convolutions: int, x: Any) -> Any:

@@ -17,8 +17,8 @@ from cohortbench.methods.table import Floats, Table
 
 UNFINISHED = "The support vector machine stopped before it converged. Lower `c`."
 FLAT = (
-    "The linear support vector machine gives every patient nearly the same margin, as it can when events are "
-    "rare. Try it with `class_weight`."
+    "The linear support vector machine gives over 90% of patients the same margin, as it can when one "
+    "outcome far outweighs the other. Its AUC is then near 0.5; balancing the outcomes may help."
 )
 
 
@@ -30,7 +30,8 @@ class SupportVectors(Model):
     intercept: float
 
     def score(self, x: Floats) -> Floats:
-        return self.similarity.weighted_sum(x, self.rows, self.coefficients) + self.intercept
+        # BLAS rounds a row differently by its position, which would break ties between equal patients.
+        return self.similarity.weighted_sum(x, self.rows, self.coefficients).round(10) + self.intercept
 
 
 @dataclass(frozen=True)
@@ -62,21 +63,29 @@ class Svm(Classifier):
 @dataclass(frozen=True)
 class LinearSvm(Svm):
     def _machine(self, z: Floats, train: Table) -> LinearMargin:
+        solved = self._solved(z, train)
+        # The optimum often has coefficients of exactly 0. Their remains must not rank patients.
+        unit = 1e-5 * min(self.c, 1.0)
+        model = LinearMargin(np.round(solved.coefficients / unit) * unit, solved.intercept)
+        margins = model.score(z)
+        if np.mean(np.abs(margins - np.median(margins)) < 10 * unit) > 0.9:
+            note(FLAT)
+        return model
+
+    def _solved(self, z: Floats, train: Table) -> LinearMargin:
         if z.shape[1] > len(z):
             dual = self._support_vectors(z, train, Polynomial(1, 1.0, 0.0))
             return LinearMargin(dual.coefficients @ dual.rows, dual.intercept)
         coefficients, intercept, converged = solve_linear(z, train.y, self.c * train.row_weights)
         if not converged:
             note(UNFINISHED)
-        elif np.abs(coefficients).max() < 1e-4:
-            note(FLAT)
         return LinearMargin(coefficients, intercept)
 
     def importance(self, train: Table) -> Floats:
         """The absolute weight of the scaled column (Guyon et al. 2002)."""
         complete = impute(train, "mean")[1]
         encoder, z = encode(complete, self.scale)
-        return largest_per_column(self._machine(z, complete).coefficients, encoder.source)
+        return largest_per_column(self._solved(z, complete).coefficients, encoder.source)
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,7 @@ KERNEL_ROWS = 20_000
 _RIDGE = number(1.0, "Inverse strength of the ridge penalty; 1e8 gives plain maximum likelihood", 1e-12)
 _NEWTON = ("classifiers/newton.py", "classifiers/linear.py")
 _SVM = ("classifiers/smo.py", "classifiers/svm_kernels.py", "classifiers/interior_point.py", *_NEWTON)
-_AS_SMO = (
-    "Blanks are filled by mean and mode, as in SMO. Margins differ from SMO's by its looser stopping rule."
-)
+_AS_SMO = "Blanks are filled by mean and mode, as in SMO. Margins differ a little, as SMO stops earlier."
 
 
 def _svm_options(scale: str) -> dict[str, Option]:
@@ -28,7 +26,7 @@ def _gamma(default: float | str) -> Option:
 
 
 def _newton_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
-    return 2e-4 + rows * (3e-7 + 3e-8 * columns + 2e-10 * min(rows, columns) ** 2)
+    return 2e-4 + rows * (5e-7 + 1e-8 * columns + 3e-10 * min(rows, columns) ** 2)
 
 
 def _kernel_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
@@ -62,7 +60,7 @@ SPECS = (
         "Ridge logistic regression in which numeric columns may bend, as restricted cubic splines.",
         source="Harrell 2015, Regression Modeling Strategies, section 2.4; `rcs` of R's rms package",
         differences="The spline terms are standardised and penalised like any column. A column with fewer "
-        "than 10 distinct values, or with tied knots, stays linear. Knots are quantiles in small samples too.",
+        "than 10 distinct values, or with tied knots, stays linear. Small samples get the same quantiles.",
         options={"knots": whole(4, "Knots per column, at Harrell's quantiles", low=3, high=7), "c": _RIDGE},
         abilities=("probabilities", "weights", "counts"),
         grid={"knots": (3, 4), "c": (0.1, 1.0, 10.0)},
@@ -118,7 +116,7 @@ SPECS = (
         abilities=("weights", "counts", "missing"),
         grid={"c": (0.01, 0.1, 1.0, 10.0)},
         uses=_SVM,
-        seconds=lambda rows, columns, options: 2e-3 + 4 * _newton_seconds(rows, columns, options),
+        seconds=lambda rows, columns, options: 1e-3 + 3 * _newton_seconds(rows, columns, options),
     ),
     Spec(
         "svm_rbf",

@@ -16,7 +16,7 @@ def _adam_options(epochs: int, rate: float) -> dict[str, Option]:
 
 def _mlp_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
     units = options["units"] or min(columns // 2 + 1, 100)
-    return 1e-3 + options["epochs"] * rows * (1e-7 + units * (2e-8 + 2e-10 * columns))
+    return 1e-3 + options["epochs"] * rows * (6e-8 + units * (1.2e-8 + 1.2e-10 * columns))
 
 
 def _ann_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
@@ -29,7 +29,7 @@ def _cnn_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
     maps, units, batch = options["maps"], options["units"], options["batch"]
     dense = units * (units * (options["dense_layers"] - 1) + maps * columns / 2 ** options["layers"])
     step = dense * (3e-9 + 1e-10 * batch) + 4e-10 * batch * columns * maps**2
-    return 0.3 + options["epochs"] * (1 + rows // batch) * step
+    return 0.5 + options["epochs"] * (1 + rows // batch) * step
 
 
 SPECS = (
@@ -70,7 +70,7 @@ SPECS = (
     Spec(
         "cnn",
         "classifiers.cnn:Cnn",
-        "A one-dimensional convolutional network over the standardised columns, whose order therefore matters.",
+        "A one-dimensional convolutional network along the standardised columns, so their order matters.",
         source="Khan 2025",
         differences="The paper gives the layers and their sizes. Windows of 3, pooling by 2, rectified units "
         "and the training schedule are chosen here. One logistic output stands for a softmax over two. "
