@@ -12,7 +12,6 @@ from scipy.special import expit, logit
 
 from cohortbench.analysis.inference import Interval, from_influence, wilson_interval
 from cohortbench.methods.table import Floats, Ints
-from cohortbench.metrics.cost import total_cost
 
 Numbers = tuple[float, ...]
 Fold = tuple[Ints, Floats]  # outcomes and scores
@@ -219,10 +218,10 @@ def decision_curve(y: Ints, risks: Floats, thresholds: Sequence[float] = THRESHO
     return DecisionCurve(tuple(thresholds), tuple(model), tuple(everyone))
 
 
-def costs(y: Ints, scores: Floats, cut: float, ratio: float) -> Floats:
-    """What each row costs when the event is predicted above the cut."""
+def costs(y: Ints, scores: Floats, cut: float | Floats, ratio: float | Floats) -> Floats:
+    """What each row costs when the event is predicted above the cut. A column of ratios gives a table."""
     called = scores > cut
-    return total_cost((~called & (y == 1)).astype(float), (called & (y == 0)).astype(float), ratio)
+    return np.where(y == 1, ~called * ratio, called)
 
 
 def cost_curve(y: Ints, risks: Floats, ratios: Sequence[float] = RATIOS) -> CostCurve:

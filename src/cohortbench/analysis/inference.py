@@ -125,11 +125,15 @@ def auc_interval(estimate: Estimate, rarer: int) -> Interval:
     Perfect separation of `rarer` patients is still compatible with a share of them, given by the exact
     binomial limit, being ranked at random. No lower limit is above the AUC that this would give.
     """
-    interval = estimate.at_least(least_error(rarer)).interval(UNIT)
-    unseen = (1 - TAIL ** (1 / max(rarer, 1))) / 2
     if rarer < 2:
-        return Interval(interval.estimate, *UNIT)
-    return Interval(interval.estimate, min(interval.low, 1 - unseen), max(interval.high, unseen))
+        return Interval(estimate.value, *UNIT)
+    interval, reach = estimate.at_least(least_error(rarer)).interval(UNIT), unseen_share(rarer) / 2
+    return Interval(interval.estimate, min(interval.low, 1 - reach), max(interval.high, reach))
+
+
+def unseen_share(patients: int) -> float:
+    """The exact upper limit for the share of something that none of `patients` showed."""
+    return float(1 - TAIL ** (1 / max(patients, 1)))
 
 
 def corrected_t(values: Floats, test_to_train: float) -> Estimate:

@@ -1,6 +1,7 @@
 """The five answers for one cohort, and ranks across cohorts. Their parts are in `answers.py`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import get_args
 
 from cohortbench.analysis.answers import (
     Events,
@@ -13,8 +14,18 @@ from cohortbench.analysis.answers import (
     Unanswered,
     Winner,
 )
+from cohortbench.analysis.assessment import Assessment
+from cohortbench.analysis.choosing import Standings
+from cohortbench.analysis.predicted import predicted
+from cohortbench.analysis.ranks import rank_methods
+from cohortbench.analysis.resampling import judge_resampling
 from cohortbench.analysis.results import Comparison, StudyResults
+from cohortbench.analysis.risks import judge_risks, judge_subgroups
+from cohortbench.analysis.rivals import Contest
+from cohortbench.analysis.selection import judge_selection
+from cohortbench.analysis.winner import count_events, judge_winner
 from cohortbench.plan.config import Metric
+from cohortbench.plan.specs.declare import Axis
 from cohortbench.plan.studies import Study
 
 
@@ -36,9 +47,53 @@ class Verdict:
 
 
 def verdict(comparison: Comparison, study: Study) -> Verdict:
-    raise NotImplementedError
+    metric, protocol, test = study.settings.metric, comparison.part.protocol, Assessment.of(comparison)
+    events = count_events(comparison, test)
+
+    def unanswered(why: Unanswered) -> Verdict:
+        head = comparison.dataset, comparison.part.name, metric, protocol.validation.scheme, events
+        return Verdict(*head, why, why, why, why, why, why)
+
+    if protocol.as_published:
+        return unanswered(Unanswered("These scores follow a paper's protocol, flaws included: none can win."))
+    if not comparison.scored:
+        return unanswered(Unanswered("Every cell was skipped or failed."))
+    standings = Standings.of(comparison, metric)
+    if isinstance(standings, Unanswered):
+        answers, picks = unanswered(standings), None
+    elif (picks := standings.picks) is None:
+        winner = judge_winner(comparison, metric, standings, None, test)
+        answers = replace(unanswered(Unanswered(winner.why_no_estimate)), winner=winner)
+    else:
+        nested = predicted(picks, comparison.splits)
+        winner = judge_winner(comparison, metric, standings, nested, test)
+        answers = replace(unanswered(Unanswered(winner.why_no_estimate)), winner=winner)
+        if winner.auc:
+            contest = Contest(comparison, metric, study.settings.margin, standings, nested, test)
+            answers = replace(
+                answers,
+                rivals=contest.rivals(bool(winner.beats_chance)),
+                risks=judge_risks(comparison, winner.cell, nested, test),
+                subgroups=judge_subgroups(comparison, winner.cell, nested, test),
+            )
+    if not test.informative:
+        why = Unanswered("No split's test rows have both outcomes.")
+        return replace(answers, resampling=why, selection=why)
+    # These two average over the whole grid and choose nothing, so they need no nesting.
+    return replace(
+        answers,
+        resampling=judge_resampling(comparison, study.ratios, test),
+        selection=judge_selection(comparison, picks, test),
+    )
 
 
 def mean_ranks(results: StudyResults) -> tuple[Ranking, ...]:
     """A ranking for each leak-free part and each axis with several methods; none for a single cohort."""
-    raise NotImplementedError
+    metric = results.study.settings.metric
+    rankings = (
+        rank_methods([each for each in results.comparisons if each.part is part], axis, metric)
+        for part in results.study.parts
+        if not part.protocol.as_published
+        for axis in get_args(Axis)
+    )
+    return tuple(ranking for ranking in rankings if ranking)

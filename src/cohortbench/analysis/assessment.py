@@ -1,0 +1,281 @@
+"""How uncertain a measure of the test rows is, under the study's way of splitting them.
+
+With enough splits, the spread between them gives the error (the corrected resampled t). With a fixed test
+set or a few holdouts, the spread between patients does (DeLong, or the jackknife). `Evidence` holds what
+either needs and is linear, so paired differences and means over pipelines get their errors the same way.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from cohortbench.analysis.curves import Fold, costs
+from cohortbench.analysis.inference import (
+    UNIT,
+    Bounds,
+    Difference,
+    Estimate,
+    Interval,
+    auc_interval,
+    corrected_t,
+    delong_influence,
+    from_influence,
+    least_error,
+    mean_influence,
+    rarer_count,
+    unseen_share,
+)
+from cohortbench.analysis.predicted import Predicted
+from cohortbench.analysis.results import Comparison, Scored
+from cohortbench.methods.table import Flags, Floats, Ints
+from cohortbench.metrics.cost import total_cost
+from cohortbench.metrics.measures import COUNTS, MEASURES, by_repeat, mean_of_defined, measure, metrics, pool
+from cohortbench.plan.config import Metric
+
+AUC = Metric(name="auc", ratio=None)
+# Fewer holdouts leave t so few degrees of freedom that its interval says nothing.
+FEWEST_HOLDOUTS = 5
+JACKKNIFE_BLOCKS = 100
+_NONE = np.empty(0)
+_NO_ROWS = np.array([0.0 if name in COUNTS else np.nan for name in MEASURES])
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    value: float
+    splits: Floats  # its value in each split; NaN where undefined
+    influence: Floats  # each row's part in its error; empty where the splits give the error
+
+    def __add__(self, other: "Evidence") -> "Evidence":
+        return Evidence(
+            self.value + other.value, self.splits + other.splits, self.influence + other.influence
+        )
+
+    def __sub__(self, other: "Evidence") -> "Evidence":
+        return self + other / -1
+
+    def __truediv__(self, divisor: float) -> "Evidence":
+        return Evidence(self.value / divisor, self.splits / divisor, self.influence / divisor)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A metric's range, and how coarse it is: one of `patients` can move it by `step` / `patients`."""
+
+    bounds: Bounds
+    patients: int
+    step: float = 1.0
+
+    @property
+    def least_error(self) -> float:
+        return self.step * least_error(self.patients)
+
+    @property
+    def differences(self) -> Bounds:
+        return self.bounds[0] - self.bounds[1], self.bounds[1] - self.bounds[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """The test rows of one outer split after another, of which those at `positions` count."""
+
+    rows: Ints  # in the cohort
+    y: Ints
+    units: Ints  # the patient, or the group
+    positions: tuple[Ints, ...]  # for each split
+    repeats: Ints  # for each split
+    test_to_train: float
+    resampled: bool  # the scheme has enough splits for the corrected t
+    grouped: bool
+
+    @classmethod
+    def of(cls, comparison: Comparison) -> "Assessment":
+        splits, cohort, by = comparison.splits, comparison.cohort, comparison.part.protocol.validation
+        rows = np.concatenate([split.test for split in splits.outer])
+        sizes = [len(split.test) for split in splits.outer]
+        trained = sum(len(splits.trainings[split.training].rows) for split in splits.outer)
+        units = rows if cohort.groups is None else np.unique(cohort.groups[rows], return_inverse=True)[1]
+        return cls(
+            rows,
+            cohort.y[rows],
+            units,
+            tuple(np.split(np.arange(len(rows)), np.cumsum(sizes)[:-1])),
+            splits.repeats,
+            len(rows) / trained,
+            by.repeats >= FEWEST_HOLDOUTS if by.holdout else not by.fixed_test,
+            len(np.unique(units)) < len(np.unique(rows)),
+        )
+
+    def within(self, wanted: Flags) -> "Assessment":
+        """Only some rows, flagged as `rows` is laid out."""
+        return replace(self, positions=tuple(at[wanted[at]] for at in self.positions))
+
+    def of_split(self, split: int) -> "Assessment":
+        return replace(self, positions=(self.positions[split],), repeats=self.repeats[[split]])
+
+    @cached_property
+    def counted(self) -> Ints:
+        return np.concatenate(self.positions)
+
+    @cached_property
+    def outcomes(self) -> Ints:
+        """Of the distinct rows."""
+        return self.y[self.counted][np.unique(self.rows[self.counted], return_index=True)[1]]
+
+    @cached_property
+    def patients(self) -> int:
+        return len(np.unique(self.units[self.counted]))
+
+    @cached_property
+    def rarer(self) -> int:
+        return rarer_count(self.y[self.counted], self.units[self.counted])
+
+    @cached_property
+    def informative(self) -> int:
+        """Splits whose test rows have both outcomes."""
+        return sum(0 < int(self.y[at].sum()) < len(at) for at in self.positions)
+
+    @property
+    def by_splits(self) -> bool:
+        return self.resampled and self.informative > 1
+
+    def method(self, metric: Metric) -> str:
+        if self.by_splits:
+            return "corrected resampled t"
+        return ("clustered " if self.grouped else "") + ("DeLong" if metric == AUC else "jackknife")
+
+    def folds(self, scores: Floats) -> list[Fold]:
+        return [(self.y[at], scores[at]) for at in self.positions]
+
+    def auc(self, scores: Floats) -> Evidence:
+        """The mean over the splits, whose scores may be on different scales."""
+        values, influence = np.empty(len(self.positions)), np.zeros(len(self.y))
+        for split, at in enumerate(self.positions):
+            values[split], influence[at] = delong_influence(self.y[at], scores[at])
+        shared = _NONE if self.by_splits else influence / max(self.informative, 1)
+        return Evidence(float(mean_of_defined(values)), values, shared)
+
+    def auc_of(self, cell: Scored) -> Evidence:
+        """Of all test rows. Reads the predictions only where the score file does not say enough."""
+        if not self.by_splits:
+            return self.auc(cell.predictions().scores)
+        values = np.array([fold["auc"] for fold in cell.record.folds], dtype=float)
+        return Evidence(float(mean_of_defined(values)), values, _NONE)
+
+    def mean(self, values: Floats) -> Evidence:
+        """Of a number for each row, such as its cost."""
+        influence, means = np.zeros(0 if self.by_splits else len(self.y)), []
+        for at in self._by_repeat:
+            means.append(values[at].mean())
+            if not self.by_splits:
+                influence[at] = mean_influence(values[at]) / len(self._by_repeat)
+        splits = np.array([values[at].mean() if len(at) else np.nan for at in self.positions])
+        return Evidence(float(np.mean(means)), splits, influence)
+
+    def score(self, metric: Metric, predicted: Predicted) -> Evidence:
+        """The study's metric, as the leaderboard has it, but with cost per patient."""
+        if metric == AUC:
+            return self.auc(predicted.scores)
+        if metric.ratio is not None:
+            return self.mean(costs(self.y, predicted.scores, predicted.cuts, metric.ratio))
+        measures = self._measures(predicted, self.positions)
+        influence = _NONE if self.by_splits else self._jackknife(metric, predicted)
+        value = leaderboard_score(metric, measures, self.repeats)
+        return Evidence(value, metric_of(metric, measures), influence)
+
+    def _measures(self, predicted: Predicted, positions: Sequence[Ints]) -> Floats:
+        measures = np.tile(_NO_ROWS, (len(positions), 1))
+        for split, at in enumerate(positions):
+            if len(at):
+                cut, risk = predicted.cuts[at[0]], predicted.risks[at[0]]
+                measures[split] = measure(self.y[at], predicted.scores[at], cut, not np.isnan(risk))
+        return measures
+
+    def _jackknife(self, metric: Metric, predicted: Predicted) -> Floats:
+        """Leaves out blocks of whole patients. A block's part in the error is put on its first row."""
+        influence = np.zeros(len(self.y))
+        block = np.random.RandomState(0).permutation(self.units.max() + 1)[self.units] % JACKKNIFE_BLOCKS
+        for splits in self._splits_by_repeat:
+            positions, at = [self.positions[split] for split in splits], self._joined(splits)
+            blocks, first = np.unique(block[at], return_index=True)
+            without = [
+                pool(self._measures(predicted, [rows[block[rows] != each] for rows in positions]))
+                for each in blocks
+            ]
+            values = metric_of(metric, np.array(without).reshape(-1, len(MEASURES)))
+            influence[at[first]] = -(len(blocks) - 1) * mean_influence(values) if len(at) else 0.0
+        return influence / len(self._by_repeat)
+
+    def estimate(self, evidence: Evidence) -> Estimate:
+        if self.by_splits:
+            return replace(corrected_t(evidence.splits, self.test_to_train), value=evidence.value)
+        # Holdouts overlap, so their errors are added as if they moved together: a cautious bound.
+        parts = [from_influence(0.0, evidence.influence[at], self.units[at]) for at in self._by_repeat]
+        error = sum(part.error for part in parts)
+        return Estimate(evidence.value, math.inf if math.isnan(error) else error, min(p.df for p in parts))
+
+    def interval(self, metric: Metric, evidence: Evidence) -> Interval | None:
+        """None where the metric is undefined. A flawless score never gets a narrow interval."""
+        if math.isnan(evidence.value):
+            return None
+        if metric == AUC:
+            return self.auc_interval(evidence)
+        scale = self.scale(metric)
+        interval = self.estimate(evidence).at_least(scale.least_error).interval(scale.bounds)
+        reach = scale.step * unseen_share(scale.patients)
+        if metric.higher_is_better:
+            return replace(interval, low=min(interval.low, 1 - reach))
+        return replace(interval, high=max(interval.high, reach))
+
+    def auc_interval(self, evidence: Evidence) -> Interval:
+        return auc_interval(self.estimate(evidence), self.rarer)
+
+    def gap(self, metric: Metric, difference: Evidence) -> Estimate:
+        """Of a paired difference."""
+        return self.estimate(difference).at_least(self.scale(metric).least_error)
+
+    def difference(self, metric: Metric, difference: Evidence) -> Difference:
+        return self.gap(metric, difference).difference(self.scale(metric).differences)
+
+    def scale(self, metric: Metric) -> Scale:
+        match metric.name:
+            case "cost":
+                dearer = max(metric.ratio or 1.0, 1.0)
+                return Scale((0.0, dearer), self.patients, dearer)
+            case "log_loss":
+                return Scale((0.0, math.inf), self.patients)
+            case "accuracy" | "brier":
+                return Scale(UNIT, self.patients)
+            case "mcc":
+                return Scale((-1.0, 1.0), self.rarer)
+        return Scale(UNIT, self.rarer)
+
+    @cached_property
+    def _by_repeat(self) -> list[Ints]:
+        return [at for splits in self._splits_by_repeat if len(at := self._joined(splits))]
+
+    @cached_property
+    def _splits_by_repeat(self) -> list[Ints]:
+        return np.split(np.arange(len(self.repeats)), np.flatnonzero(np.diff(self.repeats)) + 1)
+
+    def _joined(self, splits: Ints) -> Ints:
+        return np.concatenate([self.positions[split] for split in splits])
+
+
+def metric_of(metric: Metric, measures: Floats) -> Floats:
+    """From an array whose last axis is `MEASURES`. Cost is per patient."""
+    return _named(metric, metrics(measures))
+
+
+def leaderboard_score(metric: Metric, measures: Floats, repeats: Ints) -> float:
+    """From a row of `MEASURES` for each split, pooled as the engine does; NaN where undefined."""
+    return float(mean_of_defined(_named(metric, by_repeat(measures, repeats))))
+
+
+def _named(metric: Metric, values: Mapping[str, Floats]) -> Floats:
+    if metric.ratio is None:
+        return values[metric.name]
+    return total_cost(values["fn"], values["fp"], metric.ratio) / sum(values[name] for name in COUNTS)

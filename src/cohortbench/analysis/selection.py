@@ -1,0 +1,94 @@
+"""Did selection help, and is it stable?"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from cohortbench.analysis.answers import Kept, Selection, SelectorEffect, Unanswered
+from cohortbench.analysis.assessment import AUC, Assessment
+from cohortbench.analysis.pairing import (
+    NONE,
+    adjusted,
+    controls,
+    mean_auc,
+    models_by_method,
+    paired,
+    pairs_of,
+)
+from cohortbench.analysis.results import Comparison, Scored
+from cohortbench.methods.table import Flags
+
+Folds = Sequence[Mapping[str, Any]]
+
+
+def judge_selection(
+    comparison: Comparison, picks: Sequence[Scored] | None, test: Assessment
+) -> Selection | Unanswered:
+    selectors = models_by_method(comparison.cells, "selector")
+    if not selectors.keys() - {NONE}:
+        return Unanswered("No scored model has a selector.")
+    without, names = controls(comparison, "selector"), comparison.cohort.names
+    pairs = {label: pairs_of(models, without) for label, models in selectors.items() if label != NONE}
+    against_none = adjusted(
+        {
+            label: paired(test, AUC, *(mean_auc(test, cells)[0] for cells in zip(*found, strict=True)))
+            for label, found in pairs.items()
+            if found
+        }
+    )
+    shared = sorted(set.intersection(*map(set, selectors.values())))
+    # One training set, as with several external cohorts, is one selection.
+    fits = list({split.training: at for at, split in enumerate(comparison.splits.outer)}.values())
+    effects = []
+    for label, models in selectors.items():
+        # A search that uses the cell's own classifier selects anew for each.
+        distinct = list({model.cell.selection_key: model for model in models.values()}.values())
+        auc = mean_auc(test, [models[each] for each in shared])[0] if shared else None
+        effects.append(
+            SelectorEffect(
+                selector=label,
+                name=distinct[0].cell.selector.name,
+                kept=_kept(([model.record.folds[at] for at in fits] for model in distinct), names),
+                auc=test.auc_interval(auc) if auc else None,
+                pairs=len(pairs.get(label, ())),
+                against_none=against_none.get(label),
+            )
+        )
+    notes = []
+    if len(against_none) < len(pairs):
+        notes.append("Some selectors have no twin that keeps every column. Add `none` to `selectors`.")
+    if not shared:
+        notes.append("The selectors have no classifier and resampling in common, so have no mean AUC.")
+    if len(fits) > 1:
+        notes.append("Training sets overlap, so selections agree more than those of new cohorts would.")
+    winner = _kept([[picks[at].record.folds[at] for at in fits]], names) if picks else None
+    return Selection(tuple(effects), winner, tuple(notes))
+
+
+def stability(kept: Flags) -> float | Unanswered:
+    """The index of Nogueira, Sechidis and Brown (2018), from a table of training sets by columns."""
+    if len(kept) < 2:
+        return Unanswered("There is only one training set.")
+    if kept.all():
+        return Unanswered("Every column is always kept.")
+    if not kept.any():
+        return Unanswered("No column is kept as it is.")
+    return float(1 - kept.var(axis=0, ddof=1).mean() / (kept.mean() * (1 - kept.mean())))
+
+
+def _kept(selections: Iterable[Folds], names: Sequence[str]) -> Kept:
+    """Means over `selections`, each of which has a fold for every training set."""
+    shares, counts, indices = [], [], []
+    for folds in selections:
+        chosen = [set(names if fold["features"] == "all" else fold["features"]) for fold in folds]
+        table = np.array([[name in each for name in names] for each in chosen])
+        shares.append(table.mean(axis=0))
+        counts += [fold["feature_count"] for fold in folds]
+        indices.append(stability(table))
+    known = [index for index in indices if isinstance(index, float)]
+    return Kept(
+        tuple(sorted(zip(names, np.mean(shares, axis=0).tolist(), strict=True), key=lambda each: -each[1])),
+        float(np.mean(counts)),
+        float(np.mean(known)) if known else indices[0],
+    )

@@ -1,0 +1,109 @@
+"""Which pipeline, and how good is it really?"""
+
+import math
+from collections import Counter
+from dataclasses import replace
+
+from cohortbench.analysis.answers import Events, Pick, SetScore, Winner
+from cohortbench.analysis.assessment import AUC, Assessment
+from cohortbench.analysis.choosing import Standings, naive_score
+from cohortbench.analysis.curves import precision_recall_curve, roc_curve
+from cohortbench.analysis.inference import rarer_count
+from cohortbench.analysis.predicted import Predicted
+from cohortbench.analysis.results import Comparison
+from cohortbench.plan.config import Metric
+
+# With fewer patients of the rarer outcome, an AUC of 0.75 has a 95% interval wider than about ±0.05.
+EVENTS_NEEDED = 100
+NOT_NESTED = (
+    "The study has `nested: false`, so the winner was chosen by the very scores that would judge it. "
+    "Set `nested: true` for an honest estimate."
+)
+
+
+def count_events(comparison: Comparison, test: Assessment) -> Events:
+    cohort, rows = comparison.cohort, comparison.splits.development.rows
+    rarer = rarer_count(cohort.y[rows], None if cohort.groups is None else cohort.groups[rows])
+    parameters = sum(
+        max(len(column.levels) - 1, 0) if column.kind == "nominal" else 1 for column in cohort.columns
+    )
+    return Events(
+        rows=len(rows),
+        events=int(cohort.y[rows].sum()),
+        rarer=rarer,
+        test_rows=len(test.outcomes),
+        test_events=int(test.outcomes.sum()),
+        test_rarer=test.rarer,
+        parameters=parameters,
+        per_parameter=rarer / max(parameters, 1),
+        needed=EVENTS_NEEDED,
+        too_few_to_choose=rarer < EVENTS_NEEDED,
+        too_few_to_test=test.rarer < EVENTS_NEEDED,
+    )
+
+
+def judge_winner(
+    comparison: Comparison, metric: Metric, standings: Standings, nested: Predicted | None, test: Assessment
+) -> Winner:
+    best = standings.best
+    scores = [own for cell in standings.cells if not math.isnan(own := naive_score(metric, cell))]
+    naive = naive_score(metric, best)
+    named = Winner(
+        cell=best,
+        candidates=standings.candidates,
+        score=None,
+        auc=None,
+        score_naive=None if math.isnan(naive) else naive,
+        auc_naive=best.record.metrics["auc"],
+        top_score=(max if metric.higher_is_better else min)(scores, default=None),
+        splits=len(test.positions),
+    )
+    if nested is None:
+        return replace(named, why_no_estimate=NOT_NESTED)
+    auc, score = (test.interval(each, test.score(each, nested)) for each in (AUC, metric))
+    why = ""
+    if auc is None:
+        why = "No split's test rows have both outcomes, so there is no AUC."
+    elif score is None:
+        why = f"On the test rows, {metric.name} is undefined for the chosen pipelines."
+    return replace(
+        named,
+        score=score,
+        auc=auc,
+        why_no_estimate=why,
+        method=test.method(AUC),
+        score_method=test.method(metric),
+        beats_chance=None if auc is None else auc.low > 0.5,
+        picks=tuple(Pick(cell, count) for cell, count in Counter(nested.cells).most_common()),
+        test_sets=tuple(
+            _set_score(split.label, metric, nested, test.of_split(at))
+            for at, split in enumerate(comparison.splits.outer)
+            if split.label
+        ),
+        roc=roc_curve(test.folds(nested.scores)),
+        precision_recall=precision_recall_curve(test.folds(nested.scores)),
+        notes=_notes(comparison, test),
+    )
+
+
+def _set_score(label: str, metric: Metric, nested: Predicted, test: Assessment) -> SetScore:
+    auc, score = (
+        test.interval(each, test.score(each, nested)) if test.informative else None for each in (AUC, metric)
+    )
+    return SetScore(label, len(test.outcomes), int(test.outcomes.sum()), auc, score)
+
+
+def _notes(comparison: Comparison, test: Assessment) -> tuple[str, ...]:
+    notes, splits, by = [], len(test.positions), comparison.part.protocol.validation
+    if 0 < test.informative < splits:
+        notes.append(
+            f"The test rows of {splits - test.informative} of {splits} splits have only one outcome, "
+            "and are left out of the AUC."
+        )
+    if by.fixed_test and splits > 1:
+        notes.append("The overall AUC is the mean over the test sets, and its interval holds for these sets.")
+    if by.holdout and splits > 1 and not test.by_splits:
+        notes.append(f"With only {splits} holdouts, the interval is as wide as that of a single one.")
+    if failed := sum(cell.record.status == "failed" for cell in comparison.cells):
+        notes.append(f"{failed} of {len(comparison.cells)} cells failed, and could not win.")
+    return tuple(notes)
