@@ -14,6 +14,7 @@ from cohortbench.estimators.frames import Header
 from cohortbench.estimators.outcomes import read_groups, read_labels
 from cohortbench.estimators.parameters import Parameters
 from cohortbench.methods.base import Method
+from cohortbench.methods.build import build
 from cohortbench.methods.imputation import Imputer, impute
 from cohortbench.methods.own import verify
 from cohortbench.methods.sharing import accounting
@@ -72,7 +73,8 @@ class Estimator(Parameters):
     def _imputed(self, train: Table, method: Method) -> tuple[Imputer | None, Table]:
         """The training rows with blanks filled, unless the method is to see them."""
         # Where a blank is can give the outcome away, so a method that can learn from that must be asked to.
-        reads_blanks = any("reads_blanks" in each.spec.abilities for each in self._family())
+        might = (each for each in self._family() if "reads_blanks" in each.spec.abilities)
+        reads_blanks = any(build(each).can("reads_blanks") for each in might)
         if self.impute == "none" or (self.impute == "auto" and method.can("missing") and not reads_blanks):
             return None, train
         return impute(train, "median" if self.impute == "auto" else self.impute)

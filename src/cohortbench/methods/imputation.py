@@ -39,7 +39,8 @@ def impute(train: Table, how: str = "median") -> tuple[Imputer, Table]:
 
 def _medians(train: Table) -> Floats:
     numeric = np.flatnonzero(~train.nominal)
-    ordered = np.sort(train.x.T[numeric], axis=1)
+    x = np.repeat(train.x, train.row_weights.astype(np.int64), axis=0) if train.counted else train.x
+    ordered = np.sort(x.T[numeric], axis=1)
     known = np.count_nonzero(~np.isnan(ordered), axis=1)
     each = np.arange(len(numeric))
     lower, upper = ordered[each, np.maximum(known - 1, 0) // 2], ordered[each, known // 2]

@@ -38,6 +38,9 @@ class Learner(Classifier):
 
     @property
     def cut(self) -> float:
+        if self.calibrate != "none" and (ratio := getattr(self.treatment, "ratio", None)):
+            # Calibration undoes the shift that weights or new labels made, so the costs must move the cut.
+            return 1 / (1 + ratio)
         return self.treatment.cut(self.can("probabilities"))
 
     def chosen(self, train: Table) -> Classifier:
@@ -57,7 +60,8 @@ class Learner(Classifier):
 
     def fit(self, train: Table) -> Model:
         classifier = self.chosen(train)
-        model = (stages.fit_for_blanks if self.blanks else stages.fit)(self.treated(train), classifier)
+        treated = stages.treat(train, self.treatment, classifier)
+        model = (stages.fit_for_blanks if self.blanks else stages.fit)(treated, classifier)
         if self.calibrate == "none":
             return model
         scores = held_out_scores(train, classifier, self.treatment, self.folds)
@@ -65,7 +69,8 @@ class Learner(Classifier):
 
     def importance(self, train: Table) -> Floats | None:
         classifier = self.chosen(train)
-        return classifier.importance(stages.readable(self.treated(train), classifier))
+        treated = stages.treat(train, self.treatment, classifier)
+        return classifier.importance(stages.readable(treated, classifier))
 
 
 @shared

@@ -1,9 +1,10 @@
 """A user's own classifier."""
 
 import inspect
+import sys
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from cohortbench.plan.specs.declare import Ability
 class OwnModel(Model):
     estimator: Any
     positive_only: bool
+    nbytes: ClassVar[int] = sys.maxsize  # its size cannot be known, so the memo must not keep it
 
     def score(self, x: Floats) -> Floats:
         x = np.maximum(x, 0.0) if self.positive_only else x

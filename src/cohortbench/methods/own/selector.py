@@ -16,6 +16,11 @@ class OwnProjection(Transform):
     encoder: Encoder
     estimator: Any
 
+    @property
+    def nbytes(self) -> int:
+        """Roughly, for the memo."""
+        return sum(getattr(value, "nbytes", 0) for value in getattr(self.estimator, "__dict__", {}).values())
+
     def apply(self, x: Floats) -> Floats:
         return dense(self.estimator.transform(self.encoder.apply(x))).reshape(len(x), -1)
 

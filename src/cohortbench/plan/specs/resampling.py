@@ -4,6 +4,7 @@ from cohortbench.plan.specs.declare import Spec, number, whole, word
 
 _BALANCE = number(1.0, "Rows of the rarer outcome per row of the commoner one, afterwards", high=1)
 _RATIO = number(10.0, "Cost of a missed event, where a false alarm costs 1", high=1e9)
+_CALIBRATED = "With `calibrate` the scores are risks again, so a `ratio` cuts them at 1 / (1 + ratio)."
 _COUNTING = ("resampling/counting.py",)
 
 SPECS = (
@@ -59,6 +60,7 @@ SPECS = (
         "resampling.class_weight:ClassWeight",
         "Weights the rows by outcome. A classifier that takes no weights is skipped.",
         source="scikit-learn's `class_weight`",
+        differences=_CALIBRATED,
         options={
             "ratio": number(
                 None,
@@ -74,7 +76,8 @@ SPECS = (
         "Bags the classifier, gives each training row the label of least expected cost, and fits the "
         "classifier to those labels.",
         source="Domingos 1999; WEKA's MetaCost",
-        differences="With 10 hard votes, every ratio above 9 gives the same labels; that is so in WEKA too.",
+        differences="With 10 hard votes, every ratio above 9 gives the same labels; that is so in WEKA too. "
+        + _CALIBRATED,
         options={
             "ratio": _RATIO,
             "bags": whole(10, "Bootstrap samples that estimate each row's risk", high=10_000),
