@@ -4,21 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cohortbench.analysis.inference import (
-    Difference,
-    Interval,
-    auc_interval,
-    corrected_t,
-    corrected_t_test,
-    delong_interval,
-    delong_test,
-    least_error,
-    rarer_count,
-)
+from cohortbench.analysis.assessment import AUC, Assessment
+from cohortbench.analysis.inference import Difference, Interval
 from cohortbench.analysis.papers.rerun import Result
-from cohortbench.cohorts.cohort import ClinicalScore, Cohort
-from cohortbench.methods.table import Floats, Ints
-from cohortbench.metrics.ranking import auc
+from cohortbench.cohorts.cohort import ClinicalScore
 
 
 @dataclass(frozen=True)
@@ -31,37 +20,26 @@ class Contest:
     model: Interval
     score: Interval
     difference: Difference
+    method: str
 
 
 def contests(result: Result, score: ClinicalScore) -> list[Contest]:
-    """One per test set that was set aside, by DeLong's test; or one over the folds, by the corrected t."""
-    cohort, splits = result.comparison.cohort, result.comparison.splits
-    tests = []
-    for split, scores in zip(splits.outer, result.scored.predictions().by_split(splits), strict=True):
-        rated = ~np.isnan(score.values[split.test])
-        if len(np.unique(cohort.y[split.test[rated]])) == 2:
-            tests.append((split.label, split.test[rated], scores[rated]))
+    """One for each test set that was set aside, or one over the folds."""
+    everyone = Assessment.of(result.comparison)
+    values, scores = score.values[everyone.rows], result.scored.predictions().scores
+    rated = everyone.within(~np.isnan(values))
+    tests = {"": rated}
     if result.protocol.validation.fixed_test:
-        return [_on_test_set(cohort, score, *test) for test in tests]
-    if len(tests) < 2:
-        return []
-    model = np.array([auc(cohort.y[rows], scores) for _, rows, scores in tests])
-    rival = np.array([auc(cohort.y[rows], score.values[rows]) for _, rows, _ in tests])
-    rows = np.unique(np.concatenate([rows for _, rows, _ in tests]))
-    rarer, overlap = (
-        rarer_count(cohort.y[rows], _groups(cohort, rows)),
-        1 / (result.protocol.validation.folds - 1),
-    )
-    intervals = (auc_interval(corrected_t(each, overlap), rarer) for each in (model, rival))
-    difference = corrected_t_test(model, rival, overlap, least=least_error(rarer))
-    return [Contest("", len(rows), int(cohort.y[rows].sum()), next(intervals), next(intervals), difference)]
-
-
-def _on_test_set(cohort: Cohort, score: ClinicalScore, label: str, rows: Ints, scores: Floats) -> Contest:
-    y, rival, groups = cohort.y[rows], score.values[rows], _groups(cohort, rows)
-    model, its = (delong_interval(y, each, groups) for each in (scores, rival))
-    return Contest(label, len(y), int(y.sum()), model, its, delong_test(y, scores, rival, groups))
-
-
-def _groups(cohort: Cohort, rows: Ints) -> Ints | None:
-    return None if cohort.groups is None else cohort.groups[rows]
+        tests = {split.label: rated.of_split(at) for at, split in enumerate(result.comparison.splits.outer)}
+    found = []
+    for label, test in tests.items():
+        if test.informative:
+            ours, theirs = test.auc(scores), test.auc(values)
+            sizes = len(test.outcomes), int(test.outcomes.sum())
+            intervals = (
+                test.auc_interval(ours),
+                test.auc_interval(theirs),
+                test.difference(AUC, ours - theirs),
+            )
+            found.append(Contest(label, *sizes, *intervals, test.method(AUC)))
+    return found

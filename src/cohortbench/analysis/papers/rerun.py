@@ -20,7 +20,7 @@ from cohortbench.plan.specs.declare import Axis
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """One cell under its protocol. With `inside`, its figures are those of the folds of each training part."""
+    """One cell under its protocol. With `inside`, its figures come from the folds of each training part."""
 
     comparison: Comparison
     scored: Scored
@@ -66,7 +66,7 @@ class Result:
         return {name: counts[name] / len(kept) for name in names} if kept else {}
 
     def usually_kept(self) -> dict[str, float]:
-        """The predictors kept most often, as many as a training set typically keeps, in the cohort's order."""
+        """The predictors kept most often, as many as are typically kept, in the cohort's order."""
         shares = self.kept_shares()
         count = round(float(np.median(self.per_fold("feature_count")))) if shares else 0
         top = sorted(shares, key=lambda name: -shares[name])[:count]

@@ -7,10 +7,9 @@ own_datasets: [thoracic]
 choices:
   - Every classifier and ranker has WEKA's default options, and handles blanks as it does in WEKA.
   - The rankers keep 13 of 16 attributes, and the same share of any other cohort's.
-  - The paper's ten folds are rerun with ten seeds (two at quick effort). They are not WEKA's own folds.
+  - The paper's ten folds are rerun with ten seeds (three at quick effort). They are not WEKA's own folds.
   - The SVM of Table 5 has the PUK kernel, which the paper does not name, and is scored on its training rows.
   - The boosted SVM is ten rounds of AdaBoost.M1 over a linear SVM, with both outcomes weighing the same.
-  - At quick effort the perceptron trains for 50 epochs, not 500.
 
 methods:
   selector:
@@ -20,11 +19,11 @@ methods:
   classifier:
     Naive Bayes: naive_bayes
     Simple logistic: simple_logistic
-    Multilayer perceptron: &perceptron {quick: {mlp: {epochs: 50}}, full: mlp}
+    Multilayer perceptron: mlp
     J48: c45
     Naive Bayes, boosted: {adaboost: {classifier: naive_bayes}}
     Simple logistic, boosted: {adaboost: {classifier: simple_logistic}}
-    Multilayer perceptron, boosted: {adaboost: {classifier: *perceptron}}
+    Multilayer perceptron, boosted: {adaboost: {classifier: mlp}}
     J48, boosted: {adaboost: {classifier: c45}}
     Majority class: majority
     SVM: svm_puk
@@ -33,7 +32,7 @@ methods:
 parts:
   as_published:
     as_published: {select_on_all_rows: true}
-    validation: &ten_folds {folds: 10, repeats: {quick: 2, full: 10}, nested: false}
+    validation: &ten_folds {folds: 10, repeats: {quick: 3, full: 10}, nested: false}
     impute: none
     grids:
       - &ranked

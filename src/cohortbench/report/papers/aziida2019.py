@@ -161,10 +161,7 @@ def _score_table(rerun: Rerun, best: Pair | None) -> TextTable:
     rows: list[list[Value]] = [
         ["TIMI (unstable angina, NSTEMI)", published_label(rerun), None, None, *aucs, None]
     ]
-    method = "DeLong's method" if aside else "the corrected resampled t over the folds"
-    notes = [
-        f"The model is {best.label}. Both are scored on the same patients; 95% intervals are by {method}."
-    ]
+    notes = [f"The model is {best.label}. It is scored on the patients whom the clinical score can rate."]
     for score in rerun.cohort.scores if result.ok else ():
         found = contests(result, score)
         for each in found:
@@ -173,7 +170,10 @@ def _score_table(rerun: Rerun, best: Pair | None) -> TextTable:
             events = masked([each.events, each.patients - each.events], rerun.public)[0]
             p = "<0.001" if each.difference.p < 0.001 else f"{each.difference.p:.3f}"
             rows.append([score.name, figures_of, each.patients, events, *intervals, p])
+        notes += [f"95% intervals: {each.method}; that of the difference is paired." for each in found]
         notes += [f"{score.name}: {score.note}"] * bool(score.note)
         notes += [f"{score.name} rates too few patients of each outcome to be compared."] * (not found)
     columns = ["Score", "Figures", "Patients", "Events", "Model's AUC", "Score's AUC", "Difference", "p"]
-    return table(rerun, name, title, columns, rows, [result], notes + [SELECTED] * (not aside))
+    return table(
+        rerun, name, title, columns, rows, [result], [*dict.fromkeys(notes)] + [SELECTED] * (not aside)
+    )

@@ -72,9 +72,7 @@ def _boruta_figure(rerun: Rerun) -> Exhibit:
 
     def draw(canvas: matplotlib.figure.Figure) -> None:
         _bars(canvas, ranking, [DECISIONS[decision[each]] for each in list(ranking)[:MOST_BARS]])
-        shadow = canvas.axes[0].axvline(
-            np.median(details["shadow_max"]), color="k", linestyle="--", linewidth=1
-        )
+        shadow = canvas.axes[0].axvline(details["shadow_max"], color="k", linestyle="--", linewidth=1)
         patches = [Patch(color=colour) for colour in DECISIONS.values()]
         canvas.axes[0].legend([*patches, shadow], [*DECISIONS, "best shadow"], loc="lower right")
 

@@ -23,7 +23,7 @@ def exhibits(rerun: Rerun) -> list[Exhibit]:
             "table-3",
             "Table 3. Accuracy",
             HEADINGS,
-            lines(rerun, ("Original", "Boosted", "SU", "RF", "IG")),
+            lines(rerun),
             [ACCURACY],
             [METHODS, MAJORITY],
         ),
@@ -40,7 +40,7 @@ def exhibits(rerun: Rerun) -> list[Exhibit]:
     ]
 
 
-def lines(rerun: Rerun, methods: tuple[str, ...]) -> list[Line]:
+def lines(rerun: Rerun, methods: tuple[str, ...] = ("Original", "Boosted", "SU", "RF", "IG")) -> list[Line]:
     def line(technique: str, method: str) -> Line:
         selector = "none" if method in ("Original", "Boosted") else method
         classifier = f"{technique}, boosted" if method == "Boosted" else technique

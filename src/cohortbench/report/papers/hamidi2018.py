@@ -65,7 +65,7 @@ def _weights_table(rerun: Rerun) -> TextTable:
     return table(rerun, name, title, columns, rows, [relief, folds, *both], notes, (0, 0, 4, 0, 0, 0, 0, 4))
 
 
-def _results(rerun: Rerun, part: str, ratio: int | None, classifier: str = "SMO") -> list[Result]:
+def with_and_without(rerun: Rerun, part: str, ratio: int | None, classifier: str = "SMO") -> list[Result]:
     """Without selection, then with it."""
     resampling, options = ("none", {}) if ratio is None else ("MetaCost", {"ratio": ratio})
     found = (rerun.find(part, each, classifier, resampling, **options) for each in SELECTORS.values())
@@ -77,7 +77,7 @@ def _plain_table(rerun: Rerun) -> TextTable:
     rows: list[list[Value]] = [[published_label(rerun), *(f"{each:.2f}" for each in printed)]]
     shown = []
     for part in PARTS:
-        shown += (results := _results(rerun, part, None))
+        shown += (results := with_and_without(rerun, part, None))
         rows.append([results[0].protocol.label, *(rate.text(each) for each in results for rate in RATES)])
     columns = ["Figures", *(f"{selection}: {rate.heading}" for selection in SELECTORS for rate in RATES)]
     notes = [MEAN_AND_SD, *_thinning(shown[0])]
@@ -90,22 +90,25 @@ def _cost_table(rerun: Rerun) -> TextTable:
     shown = []
     for ratio, printed in published["table_4"].items():
         texts = [f"{each:,}" if at % 3 == 2 else f"{each:.2f}" for at, each in enumerate(printed)]
-        rules = _rules(*published["test_set"], ratio)
-        rows.append([f"{ratio}:1", published_label(rerun), *texts, *(f"{each:,.0f}" for each in rules)])
+        simple = rules(*published["test_set"], ratio)
+        rows.append([f"{ratio}:1", published_label(rerun), *texts, *(f"{each:,.0f}" for each in simple)])
         for part in PARTS:
-            shown += (results := _results(rerun, part, ratio))
+            shown += (results := with_and_without(rerun, part, ratio))
             texts = [
                 text
                 for each in results
                 for text in (*(rate.text(each) for rate in RATES), _cost_text(each, ratio))
             ]
-            rules = _rules(*_tested(results[0]), ratio)
+            simple = rules(*tested(results[0]), ratio)
             rows.append(
-                [f"{ratio}:1", results[0].protocol.label, *texts, *(f"{each:,.0f}" for each in rules)]
+                [f"{ratio}:1", results[0].protocol.label, *texts, *(f"{each:,.0f}" for each in simple)]
             )
     headings = [*(rate.heading for rate in RATES), "cost"]
     columns = ["Cost ratio", "Figures", *(f"{one}: {each}" for one in SELECTORS for each in headings), *RULES]
-    sizes = [sum(published["test_set"]), *(sum(_tested(_results(rerun, part, None)[0])) for part in PARTS)]
+    sizes = [
+        sum(published["test_set"]),
+        *(sum(tested(with_and_without(rerun, part, None)[0])) for part in PARTS),
+    ]
     notes = [
         COST,
         "Costs are totals over {:,.0f} patients in the paper, {:,.0f} as published and {:,.0f} leak-free, so "
@@ -124,11 +127,11 @@ def _counts_table(rerun: Rerun) -> TextTable:
     for classifier, part in (("SMO", PARTS[0]), ("SMO", PARTS[1]), ("Logistic regression", PARTS[1])):
         for at, selection in enumerate(SELECTORS):
             for ratio in rerun.design.published["table_4"]:
-                shown.append(result := _results(rerun, part, ratio, classifier)[at])
+                shown.append(result := with_and_without(rerun, part, ratio, classifier)[at])
                 labels = [classifier, result.protocol.label, selection, f"{ratio}:1"]
                 counts = [result.mean(count) for count in COUNTS]
                 cost = float(costs(result, ratio).mean())
-                rows.append([*labels, *counts, cost, *_rules(*_tested(result), ratio)])
+                rows.append([*labels, *counts, cost, *rules(*tested(result), ratio)])
     columns = ["Classifier", "Figures", "Features", "Cost ratio", *map(str.upper, COUNTS), "Cost", *RULES]
     notes = [
         f"Counts are means over seeds. {COST}",
@@ -146,11 +149,12 @@ def _cost_text(result: Result, ratio: float) -> str:
     return mean_and_sd(costs(result, ratio), 0, result.protocol.as_published is not None) if result.ok else ""
 
 
-def _rules(cases: float, others: float, ratio: float) -> tuple[float, float]:
+def rules(cases: float, others: float, ratio: float) -> tuple[float, float]:
+    """The costs of treating all, and of treating none."""
     return total_cost(0.0, others, ratio), total_cost(cases, 0.0, ratio)
 
 
-def _tested(result: Result) -> tuple[float, float]:
+def tested(result: Result) -> tuple[float, float]:
     """Cases and others among the patients that one seed tests."""
     splits = result.comparison.splits
     y = result.comparison.cohort.y[np.concatenate([split.test for split in splits.outer])]
