@@ -1,6 +1,7 @@
 """New patients, read into the columns that a model was fitted on."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,12 @@ def read_predictors(
 def read_patients(path: Path, columns: Sequence[Column], reading: Mapping[str, Any]) -> Records:
     """The file as it is, for a caller that also wants its row numbers or an ID column."""
     names = [column.name for column in columns]
-    return read_records(file_bytes(path), path.name, parse(Reading, reading), names)
+    settings, content = parse(Reading, reading), file_bytes(path)
+    if settings.sheet:
+        with suppress(UserError):
+            return read_records(content, path.name, settings, names)
+    # A new workbook need not call its only sheet what the development one did.
+    return read_records(content, path.name, settings.model_copy(update={"sheet": None}), names)
 
 
 def predictors_of(
@@ -38,8 +44,8 @@ def predictors_of(
 ) -> tuple[NDArray[np.float64], list[str]]:
     if absent := [column.name for column in columns if records.find(column.name) is None]:
         raise UserError(
-            f"{file} lacks columns that the model needs: {listing(absent, len(absent))}. Add them, blank where "
-            "the value is not known."
+            f"{file} lacks columns that the model needs: {listing(absent, len(absent))}. Add them, blank "
+            "where the value is not known."
         )
     findings = Findings(file)
     x, unseen = encode(cleaned(records, parse(Reading, reading), findings), columns, findings)

@@ -22,6 +22,7 @@ MAX_STATED_LEVELS = 1000
 MAX_DECLARED_LEVELS = 30  # of numbers that the file calls categories
 FEW = 12
 IDENTIFIER = "an identifier"
+_TOO_MANY = "free text or codes with too many values"
 # A number with a sign, a unit or separators: <0.01, 12 mg, 45%, 1,234.5
 _QUANTITY = re.compile(
     r"[<>≤≥=~$€£('\" +-]*\d[\d.,' ]*(e[+-]?\d+)? ?([^\d\s-][^\s]{0,11})?|[<>]\.\d+", re.IGNORECASE
@@ -99,13 +100,15 @@ def _unusable(values: Values, stated: bool, kept: bool) -> str | None:
         return "a date"
     if not kept and is_identifier(values):
         return IDENTIFIER
-    if not kept and values.name.startswith(UNNAMED):
+    if not kept and values.name.startswith((UNNAMED, "Unnamed: ")):
         return "without a name"
+    if not kept and named_as_code(values) and values.distinct > MAX_LEVELS:
+        return _TOO_MANY
     if values.codes is None or kept or _is_measurement(values):
         return None
     once = int((np.bincount(values.codes[values.is_word]) == 1).sum())
     if len(values.words) > MAX_LEVELS or (len(values.words) > FEW and 4 * once > values.is_word.sum()):
-        return "free text or codes with too many values"
+        return _TOO_MANY
     wordy = sum(word.count(" ") >= 3 for word in values.words)
     return "free text" if once >= 5 and 2 * once > values.is_word.sum() and wordy else None
 
@@ -116,7 +119,7 @@ def _is_measurement(values: Values) -> bool:
     filled, numbers = int((~values.blank).sum()), int((~np.isnan(values.numbers)).sum())
     sample = values.codes[values.is_word][:: max(1, len(values) // 1000)]
     quantities = (filled - numbers) * np.mean([bool(_QUANTITY.fullmatch(values.words[at])) for at in sample])
-    if values.distinct - len(values.words) > FEW and values.distinct > 2 * len(values.words):
+    if values.distinct - len(values.words) >= max(5, len(values.words)):
         return True
     if values.distinct > FEW or all(_SEPARATED.fullmatch(word) for word in values.words):
         return bool(2 * (numbers + quantities) >= filled)
@@ -140,8 +143,8 @@ def _typed(
         raise _stray_words(values, records)
     if values.distinct > MAX_STATED_LEVELS:
         raise ProblemError(
-            f"'{name}' has {values.distinct:,} categories, and the limit is {MAX_STATED_LEVELS:,}. Merge them, or "
-            "list it under `drop`.",
+            f"'{name}' has {values.distinct:,} categories, and the limit is {MAX_STATED_LEVELS:,}. Merge "
+            "them, or list it under `drop`.",
             Remedy("drop", name, "too many categories"),
         )
     levels = values.labels.names
@@ -176,7 +179,8 @@ def _ordered(values: Values, records: Records, order: Sequence[object]) -> tuple
     if not order:
         if values.words:
             raise UserError(
-                f"Give the order of '{name}' from lowest to highest: `ordinal: {{{name}: [{listing(present)}]}}`."
+                f"Give the order of '{name}' from lowest to highest: `ordinal: "
+                f"{{{name}: [{listing(present)}]}}`."
             )
         return present
     wanted = [spellings(level) for level in order]

@@ -35,16 +35,16 @@ def fetch(source: Source) -> Path:
             if path.is_file():
                 if not _genuine(file_bytes(path), entry, wanted):
                     raise UserError(
-                        f"{path} is not the published {entry.title} file: its checksum differs. Replace it with "
-                        f"the one from {wanted.url}, or use it as your own dataset, with `path`."
+                        f"{path} is not the published {entry.title} file: its checksum differs. Replace it "
+                        f"with the one from {wanted.url}, or use it as your own dataset, with `path`."
                     )
                 return path
     cached = _cache() / wanted.folder / wanted.file
     if cached.is_file() and _genuine(file_bytes(cached), entry, wanted):
         return cached
     by_hand = (
-        f"Get {wanted.url} on any machine and put '{wanted.file}' into {cached.parent}, or into a folder that the "
-        "environment variable COHORTBENCH_DATA names."
+        f"Get {wanted.url} on any machine and put '{wanted.file}' into {cached.parent}, or into a folder "
+        "that the environment variable COHORTBENCH_DATA names."
     )
     try:
         content = _download(wanted)

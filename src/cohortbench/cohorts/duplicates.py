@@ -51,7 +51,7 @@ def group_copies(
         return groups
     found = f"Exact duplicates of an earlier row: {counted(copies, 'row')}."
     if not beyond_chance(x, y, codes):
-        findings.notes.append(f"{found} Chance can explain so many, so they count as different patients.")
+        findings.notes.append(f"{found} That suggests no oversampling, so they count as different patients.")
         return groups
     findings.notes.append(
         f"{found} That is far more than chance explains, so copies stay on one side of every split. If the "

@@ -48,16 +48,16 @@ def inherit(own: Dataset, development: Dataset) -> Dataset:
 def aligned(records: Records, columns: Sequence[Column], findings: Findings) -> NDArray[np.float64]:
     if absent := [column.name for column in columns if records.find(column.name) is None]:
         raise UserError(
-            f"It lacks the predictors {listing(absent, 50)}. Give the columns the same names in both files, or "
-            "`drop` them from the development cohort."
+            f"It lacks the predictors {listing(absent, 50)}. Give the columns the same names in both files, "
+            "or `drop` them from the development cohort."
         )
     x, unseen = encode(records, columns, findings)
     for column in columns:
         values = records.column(column.name, "external")
         if 2 * unseen.get(column.name, 0) > (~values.blank).sum():
             findings.problem(
-                f"'{column.name}' is coded {listing(values.labels.names)}, but {listing(column.levels)} in the "
-                "development cohort. Recode one file, or `drop` the column."
+                f"'{column.name}' is coded {listing(values.labels.names)}, but {listing(column.levels)} in "
+                "the development cohort. Recode one file, or `drop` the column."
             )
     if unseen:
         findings.notes.append(unseen_note(unseen))
@@ -92,6 +92,6 @@ def check_independent(development: Part, external: Part, findings: Findings) -> 
         return
     if shared := set(map(folded, ours.labels.names)) & set(map(folded, theirs.labels.names)):
         findings.problem(
-            f"It shares {counted(len(shared), 'patient')} with '{development.name}', going by '{theirs.name}'. "
-            "Remove them; if they are different people, give one file's IDs a prefix."
+            f"It shares {counted(len(shared), 'patient')} with '{development.name}', going by "
+            f"'{theirs.name}'. Remove them; if they are different people, give one file's IDs a prefix."
         )

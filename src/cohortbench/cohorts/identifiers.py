@@ -10,16 +10,19 @@ from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import Values
 
 FEWEST = 20  # distinct values, below which a pattern in them may be chance
+ROWS_EACH = 5  # on average, above which only a name shows that a column numbers patients
 _TAG = r"(id|identifier|no|nr|num|number|code|key)"
 _PERSON = r"(patient|pat|pt|subject|subj|participant|person|individual)"
 _PATIENT = re.compile(
-    rf"(.* )?({_PERSON} ?{_TAG}|{_TAG} {_PERSON}|mrn|ssn|nhs ?{_TAG}|usubjid|pid|medical record {_TAG})( \d+)?"
-    rf"|patient|subject|participant|person|id|(record|study|case) ?{_TAG}|hospital (no|number)"
+    rf"(.* )?({_PERSON} ?{_TAG}|{_TAG} {_PERSON}|mrn|ssn|nhs ?{_TAG}|usubjid|medical record {_TAG})( \d+)?"
+    rf"|patient|subject|participant|person|id|pid|(record|study|case) ?{_TAG}|hospital (no|number)"
 )
-_OTHER = re.compile(
-    rf"(.* )?(id|uid|uuid|guid|identifier)|id .*|(row|serial|sample|admission|encounter|visit) ?{_TAG}"
-    r"|row|index|obs|no|nr|unnamed.*|index level \d+"
+_ANY_ID = re.compile(r"(.* )?(id|uid|uuid|guid|identifier)|id .*")
+# What these number is a kind or a place, never a patient.
+_CATEGORY = re.compile(
+    r"(.* )?(site|hospital|cent(er|re)|clinic|ward|unit|region|country|type|source|disposition|group) id"
 )
+_COUNTER = re.compile(rf"(row|serial|sample|admission|encounter|visit) ?{_TAG}|row|index|obs|no|nr|unnamed.*")
 
 
 def _plain(name: str) -> str:
@@ -43,33 +46,38 @@ def named_as_code(values: Values) -> bool:
 
 
 def is_identifier(values: Values) -> bool:
-    """By its name, by counting the rows, or by codes of one shape such as P0001."""
-    if named_as_patient(values):
-        return True
-    filled = int((~values.blank).sum())
-    if values.distinct < 5 or 20 * values.distinct < filled or not _whole(values):
+    """By its name, by counting the rows, or by the shape of its codes."""
+    if values.distinct < 5 or not _whole(values):
         return False
-    if _OTHER.fullmatch(_plain(values.name)) and (
-        values.distinct >= max(FEWEST, filled / 4) or values.distinct == filled
-    ):
+    name, filled = _plain(values.name), int((~values.blank).sum())
+    unique = values.distinct == filled
+    if _PATIENT.fullmatch(name) or (unique and (_COUNTER.fullmatch(name) or _ANY_ID.fullmatch(name))):
         return True
-    if values.distinct < FEWEST:
+    if values.distinct < FEWEST or _CATEGORY.fullmatch(name):
+        return False
+    if _ANY_ID.fullmatch(name):
+        return True
+    if ROWS_EACH * values.distinct < filled:
         return False
     if values.words:
-        shapes = {re.sub(r"\d+", "0", word.casefold()) for word in values.words}
-        return (
-            len(shapes) == 1
-            and bool(re.fullmatch(r"([^\W\d]+[-_/ ]?0([-_/]0)*|0)", *shapes))
-            and (len(values.words) == values.distinct and 5 * values.distinct >= filled)
-        )
+        return len(values.words) == values.distinct and _one_shape(values.words)
     return _counts_rows(values.numbers[~values.blank], values.distinct)
+
+
+def _one_shape(words: tuple[str, ...]) -> bool:
+    """A fixed prefix and a number, as in P0001; or hashes of one length."""
+    sample = [word.casefold() for word in words[:: 1 + len(words) // 1000]]
+    shapes = {re.sub(r"\d+", "0", word) for word in sample}
+    if len(shapes) == 1 and re.fullmatch(r"[^\W\d]+[-_/ ]?0([-_/]0)*|0", shapes.pop()):
+        return True
+    return len(set(map(len, sample))) == 1 and all(re.fullmatch(r"[0-9a-f-]{8,}", word) for word in sample)
 
 
 def _counts_rows(numbers: NDArray[np.float64], distinct: int) -> bool:
     steps = np.diff(numbers)
     gapless = numbers.max() - numbers.min() + 1 == distinct
     if distinct < len(numbers):
-        return bool(gapless and (steps >= 0).all() and numbers[0] % 100 <= 1 and 5 * distinct >= len(numbers))
+        return bool(gapless and (steps >= 0).all() and numbers[0] in (0, 1, 101, 1001, 10001))
     # A file sorted by outcome holds its IDs in a few runs.
     return bool(gapless or min((steps < 0).sum(), (steps > 0).sum()) <= max(1, len(numbers) // 50))
 
@@ -99,16 +107,16 @@ def read_groups(
             findings.notes.append(
                 f"'{column.name}' is blank in {counted(blank, 'row')}; each counts as a patient."
             )
-    for values in identifiers:
+    for values in sorted(identifiers, key=named_as_patient, reverse=True):
         if groups is not None and not named_as_patient(values):
             continue
         within = np.arange(len(values)) if groups is None else groups
         pairs = np.unique(values.labels.codes[~values.blank] * len(values) + within[~values.blank])
         if repeated := int((np.bincount(pairs // len(values)) > 1).sum()):
             findings.problem(
-                f"'{values.name}' looks like a patient ID, and it has {counted(repeated, 'repeated value')}, so one "
-                f"patient could be both trained and tested on. Set `group: {values.name}`; if it is an ordinary "
-                "predictor, list it under `keep`.",
+                f"'{values.name}' looks like a patient ID, and it has {counted(repeated, 'repeated value')}, "
+                f"so one patient could be both trained and tested on. Set `group: {values.name}`; if it is "
+                "an ordinary predictor, list it under `keep`.",
                 Remedy("group", values.name, "repeats; a patient's rows stay on one side of every split"),
             )
     return groups

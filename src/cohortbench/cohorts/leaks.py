@@ -34,7 +34,8 @@ def check_leaks(
             findings.notes.append(f"{found}, and is kept as the config asks.")
             return
         findings.problem(
-            f"{found}. If it was not known at the time of prediction, list it under `drop`; otherwise under `keep`.",
+            f"{found}. If it was not known at the time of prediction, list it under `drop`; otherwise under "
+            "`keep`.",
             Remedy("drop", name, f"gives the outcome away by its {how} (AUC {auc:.3f})"),
         )
 
@@ -59,21 +60,21 @@ def check_leaks(
             stop(name, "values", auc)
         elif auc >= NOTE_VALUES:
             findings.notes.append(
-                f"'{name}' alone has an AUC of {auc:.3f} where it is filled. Make sure that it was known at the "
-                "time of prediction."
+                f"'{name}' alone has an AUC of {auc:.3f} where it is filled. Make sure that it was known at "
+                "the time of prediction."
             )
     _note_blanks(blank, event, partial, findings)
 
 
 def _beyond_luck(event: NDArray[np.bool_], columns: int) -> bool:
-    """Whether there are too many ways to place the events for one of so many columns to hit on the right one."""
+    """Whether the events can be placed in too many ways for one of so many columns to hit the right one."""
     rows, events = len(event), int(event.sum())
     return lgamma(rows + 1) - lgamma(events + 1) - lgamma(rows - events + 1) >= log(10_000 * columns)
 
 
 def _auc(scores: NDArray[np.float64], event: NDArray[np.bool_]) -> float:
-    others = np.sort(scores[~event])
-    beaten = sum(others.searchsorted(np.sort(scores[event]), side).sum() for side in ("left", "right"))  # type: ignore[call-overload]
+    events, others = np.sort(scores[event]), np.sort(scores[~event])
+    beaten = others.searchsorted(events, "left").sum() + others.searchsorted(events, "right").sum()
     return float(beaten / (2 * event.sum() * len(others)))
 
 
@@ -117,10 +118,11 @@ def _note_blanks(
     auc = _auc_of_blanks(blank, event)
     if partial:
         findings.notes.append(f"Blanks partly give the outcome away in {listing(partial, 6, quote=False)}.")
-    if partial or auc >= NOTE_BLANKS:
+    luck = 0.5 + 3 * np.sqrt(len(event) / (12 * event.sum() * (~event).sum()))  # three standard errors
+    if partial or auc >= max(NOTE_BLANKS, luck):
         findings.notes.append(
-            f"Missingness alone predicts the outcome with an AUC of {auc:.2f}. Models see imputed values, not "
-            "blanks, but can still recognise an imputed value."
+            f"Missingness alone predicts the outcome with an AUC of {auc:.2f}. Models see imputed values, "
+            "not blanks, but can still recognise an imputed value."
         )
 
 

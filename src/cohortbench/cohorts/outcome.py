@@ -54,7 +54,8 @@ def read_outcome(
         if event.all() or not event.any():
             raise UserError(
                 f"{'Every' if event.any() else 'No'} row has the event: the outcome '{column.name}' has the "
-                f"values {listing(column.labels.names)}. Both events and non-events are needed; check `positive`."
+                f"values {listing(column.labels.names)}. Both events and non-events are needed; check "
+                "`positive`."
             )
         return records, Outcome(column.name, event.astype(np.int64), labels)
     return records, None
@@ -63,8 +64,8 @@ def read_outcome(
 def _events(column: Values, settings: Dataset, findings: Findings, every_positive: bool) -> NDArray[np.bool_]:
     if column.distinct > MAX_VALUES:
         raise UserError(
-            f"The outcome '{column.name}' has {column.distinct:,} different values. It must say whether an event "
-            "happened: name another `outcome`, or add a yes/no column to the file."
+            f"The outcome '{column.name}' has {column.distinct:,} different values. It must say whether an "
+            "event happened: name another `outcome`, or add a yes/no column to the file."
         )
     names = column.labels.names
     if not settings.positive and not {folded(name) for name in names} <= _GUESSED:
@@ -86,13 +87,14 @@ def _events(column: Values, settings: Dataset, findings: Findings, every_positiv
     others = [name for name in names if name not in events]
     if len(others) > 1 and (vague := [name for name in others if _NOT_KNOWN.fullmatch(folded(name))]):
         raise UserError(
-            f"The outcome '{column.name}' has {listing(vague)}, which would count as no event. If the outcome is "
-            f"not known there, leave those rows out with `missing: {{{column.name}: [{listing(vague)}]}}`; "
-            "otherwise recode them in the file."
+            f"The outcome '{column.name}' has {listing(vague)}, which would count as no event. If the "
+            "outcome is not known there, leave those rows out with `missing: "
+            f"{{{column.name}: [{listing(vague)}]}}`; otherwise recode them in the file."
         )
     if events and others and not (wanted == YES and {folded(name) for name in others} <= NO):
         findings.notes.append(
-            f"The event is '{column.name}' = {listing(events, MAX_VALUES)}; no event is {listing(others, MAX_VALUES)}."
+            f"The event is '{column.name}' = {listing(events, MAX_VALUES)}; no event is "
+            f"{listing(others, MAX_VALUES)}."
         )
     return column.among([wanted])
 
@@ -111,13 +113,13 @@ def _at_horizon(
     if early.any() and censored == "stop":
         findings.problem(
             f"Follow-up of {counted(int(early.sum()), 'patient')} was censored before the horizon of "
-            f"{spelt(horizon)}, so they cannot count as survivors. Set `censored: drop` to leave them out, or "
-            "choose a shorter `horizon`."
+            f"{spelt(horizon)}, so they cannot count as survivors. Set `censored: drop` to leave them out, "
+            "or choose a shorter `horizon`."
         )
     elif early.any():
         findings.notes.append(
-            f"Left out: {counted(int(early.sum()), 'patient')} censored before the horizon. The event rate of "
-            "those who remain overstates the true risk."
+            f"Left out: {counted(int(early.sum()), 'patient')} censored before the horizon. The event rate "
+            "of those who remain overstates the true risk."
         )
     if time.blank.any():
         findings.notes.append(f"Left out: {counted(int(time.blank.sum()), 'row')} with no follow-up time.")

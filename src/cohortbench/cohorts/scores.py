@@ -34,7 +34,7 @@ _WORDS = {**dict.fromkeys(NO, 0), **dict.fromkeys(YES, 1), "i": 1, "ii": 2, "iii
 
 
 def read_scores(parts: Sequence[Part], findings: Findings) -> tuple[ClinicalScore, ...]:
-    """The development cohort's scores on every row. An external cohort may define its own of the same name."""
+    """The development cohort's scores on every row. An external cohort may define its own by that name."""
     scores = []
     for name, score in parts[0].settings.scores.items():
         with findings.collecting(f"Score '{name}': "):
@@ -87,8 +87,8 @@ def _item(name: str, item: Item, text: str, reader: "_Reader") -> Numbers:
     x = reader.number(formula.tree)
     if np.isfinite(x).any() and not item.typical[0] <= (median := np.nanmedian(x)) <= item.typical[1]:
         raise UserError(
-            f"The item `{name}` is {item.meaning}, but '{text}' has a median of {median:g}. Convert the unit in "
-            "the formula, or give a condition."
+            f"The item `{name}` is {item.meaning}, but '{text}' has a median of {median:g}. Convert the unit "
+            "in the formula, or give a condition."
         )
     alone = Records({"x": Values("x", x)}, reader.records.row_numbers)
     return _Reader(alone).number(parse_formula(item.term).tree)

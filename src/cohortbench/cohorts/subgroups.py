@@ -31,8 +31,9 @@ def _labels(values: Values | None, records: Records, cuts: Sequence[float]) -> L
     if not cuts:
         if values.distinct > MAX_SUBGROUPS:
             raise UserError(
-                f"'{values.name}' would give {values.distinct:,} subgroups, and the limit is {MAX_SUBGROUPS}. "
-                f"For a measurement, give cut points: `subgroups: {{{values.name}: [65, 75]}}`."
+                f"'{values.name}' would give {values.distinct:,} subgroups, and the limit is "
+                f"{MAX_SUBGROUPS}. For a measurement, give cut points: `subgroups: "
+                f"{{{values.name}: [65, 75]}}`."
             )
         return values.labels
     if values.words:

@@ -156,8 +156,8 @@ mi_complications:
           anterior: ant_im > 0 or n_p_ecg_p_10 == 1
           hours: TIME_B_S >= 3
         note: >-
-          The proxies are sinus rhythm above 90, pulmonary oedema or shock, and the time to hospital; anterior
-          infarction stands for anterior ST elevation.
+          Proxies: sinus rhythm above 90 for heart rate, pulmonary oedema or shock for Killip class, time to
+          hospital for time to treatment, and anterior infarction for anterior ST elevation.
 
 gusto:
   title: GUSTO-I

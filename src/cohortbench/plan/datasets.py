@@ -82,7 +82,7 @@ class Dataset(Reading):
     outcome: str | None = None
     positive: Annotated[tuple[Value, ...], BeforeValidator(listed)] = ()
     time: str | None = None
-    horizon: FiniteFloat | None = Field(None, gt=0)
+    horizon: FiniteFloat | None = Field(default=None, gt=0)
     censored: Literal["stop", "drop"] = "stop"
     group: str | None = None
     drop: Names = ()

@@ -1,6 +1,7 @@
 """Where a dataset's rows come from: the catalogue or a user's file."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -15,7 +16,7 @@ from cohortbench.plan.limits import check_size
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".data")
 
-# The code that decides which rows, columns and values a cell sees. The rest of `cohorts` only checks and reports.
+# The code that decides the rows, columns and values of a cell. The rest of `cohorts` checks and reports.
 _DECIDING = (
     "cohorts/readers/*.py",
     *(f"cohorts/{name}.py" for name in ("values", "dates", "records", "outcome", "identifiers", "columns")),
@@ -135,9 +136,9 @@ def _survey(path: Path) -> tuple[str, int, int]:
             sample = sample or block
     if path.suffix.lower() not in TEXT_SUFFIXES:
         return hashed.hexdigest(), max(1, path.stat().st_size // 150), 30
-    check_size(path.name, rows=lines - 1)
-    first = sample.splitlines()[:20] or [b""]
+    first = [re.sub(rb'"[^"]*"', b"", line) for line in sample.splitlines()[:20]] or [b""]
     separators = max(sorted(line.count(each) for line in first)[len(first) // 2] for each in b",;\t|")
+    check_size(path.name, rows=max(0, lines - 1), columns=separators + 1)
     return hashed.hexdigest(), max(1, lines - 1), max(1, separators)
 
 

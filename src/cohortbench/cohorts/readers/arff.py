@@ -46,7 +46,7 @@ def _cells(line: str, number: int, width: int, request: Request) -> list[str]:
     cells = next(csv.reader([line], quotechar=quote, escapechar="\\", skipinitialspace=True))
     if len(cells) != width:
         raise UserError(
-            f"{request.file} declares {width} attributes, but row {number} has {len(cells)} cells. Give every row "
-            "one cell per attribute, and put quotes around a value that contains a comma."
+            f"{request.file} declares {width} attributes, but row {number} has {len(cells)} cells. Give "
+            "every row one cell per attribute, and put quotes around a value that contains a comma."
         )
     return cells

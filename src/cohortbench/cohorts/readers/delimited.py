@@ -76,6 +76,9 @@ def _first_lines(content: bytes, encoding: str, request: Request) -> list[str]:
 def _layout(lines: list[str], request: Request) -> Layout:
     """With the separator that reveals an expected column, else the one that gives most rows one width."""
 
+    # Under a wrong separator a whole line is one cell.
+    csv.field_size_limit(max(csv.field_size_limit(), sum(map(len, lines))))
+
     def merit(separator: str) -> tuple[bool, int, int]:
         rows = [row for row in csv.reader(lines, delimiter=separator) if len(row) > 1]
         width, count = next(iter(Counter(map(len, rows)).most_common(1)), (0, 0))
@@ -159,7 +162,8 @@ def _check_widths(
         shown = listing((f"row {row} has {wrong[row]}" for row in sorted(wrong)), 5, quote=False)
         amount = "many" if wrong[min(wrong)] > layout.width or layout.width > width else "few"
         raise UserError(
-            f"{request.file} has rows with too {amount} cells: the header has {width}, but {shown}. Give every "
-            f"row one cell per column, and put quotes around a value that contains {layout.separator!r}."
+            f"{request.file} has rows with too {amount} cells: the header has {width}, but {shown}. Give "
+            "every row one cell per column, and put quotes around a value that contains "
+            f"{layout.separator!r}."
         )
     return (f"Left out: {counted(len(remarks), 'line')} of text under the table.",) if remarks else ()

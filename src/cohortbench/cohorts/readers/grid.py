@@ -20,7 +20,9 @@ from cohortbench.plan.limits import check_size
 
 HEAD = 100  # rows in which the header is looked for
 UNNAMED = "unnamed column "
-_SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|median|count|sd)\s*(:|\(.*\))?", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"((grand |sub)?totals?|sum|mean|average|median|count|std)\s*(:|\(.*\))?", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -73,9 +75,9 @@ def choose_table(with_data: Sequence[str], every: Sequence[str], request: Reques
 
 def wrong_encoding(request: Request) -> UserError:
     return UserError(
-        f"{request.file} is not {request.reading.encoding or 'UTF-8'} text. Name its encoding with the `encoding` "
-        "setting (--encoding on the command line): cp1252 for most Western Windows exports, utf-16 for Excel's "
-        "'Unicode text'. Or save it again as 'CSV UTF-8'."
+        f"{request.file} is not {request.reading.encoding or 'UTF-8'} text. Name its encoding with the "
+        "`encoding` setting (--encoding on the command line): cp1252 for most Western Windows exports, "
+        "utf-16 for Excel's 'Unicode text'. Or save it again as 'CSV UTF-8'."
     )
 
 

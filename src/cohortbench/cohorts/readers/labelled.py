@@ -1,6 +1,8 @@
 """SPSS, Stata and SAS files, through ReadStat. Values that the file declares missing are blank."""
 
 import io
+from collections.abc import Callable
+from typing import Any
 
 import pyreadstat
 
@@ -8,7 +10,7 @@ from cohortbench.cohorts.readers.frames import to_grid
 from cohortbench.cohorts.readers.grid import Grid, Request, opening
 from cohortbench.plan.limits import check_size
 
-_FORMATS = {
+_FORMATS: dict[str, tuple[Callable[..., Any], str]] = {
     ".sav": (pyreadstat.read_sav, "an SPSS file"),
     ".zsav": (pyreadstat.read_sav, "an SPSS file"),
     ".por": (pyreadstat.read_por, "an SPSS portable file"),

@@ -1,0 +1,41 @@
+import json
+
+import numpy as np
+import pytest
+
+from cohortbench.cohorts.apply import read_predictors
+from cohortbench.plan.errors import UserError
+from tests.cohorts.registry import loaded, registry, saved, source_of
+
+TABLE = registry()
+
+
+@pytest.fixture
+def model(tmp_path):
+    TABLE.to_excel(tmp_path / "old.xlsx", sheet_name="2023", index=False)
+    source = source_of(tmp_path / "old.xlsx", sheet=2023, missing=-99, range={"age": [0, 120]})
+    return loaded(source), json.loads(json.dumps(source.settings.reading))
+
+
+def test_new_patients_read_as_the_development_rows_did(model, tmp_path):
+    cohort, reading = model
+    TABLE.drop(columns="died").iloc[:, ::-1].rename(columns=str.upper).to_excel(tmp_path / "new.xlsx")
+    x, notes = read_predictors(tmp_path / "new.xlsx", cohort.columns, reading)
+    np.testing.assert_array_equal(x, cohort.x)
+    assert notes == []
+
+
+def test_one_patient_with_codes_impossible_values_and_an_unseen_level(model, tmp_path):
+    cohort, reading = model
+    path = saved(tmp_path, "age,creat,sex,smoker,killip\n250,-99, MALE,pipe,2\n")
+    x, notes = read_predictors(path, cohort.columns, reading)
+    np.testing.assert_array_equal(x, [[np.nan, np.nan, 1, np.nan, 2]])
+    assert "1 value of 'age'" in notes[0] and "1 cell of 'smoker'" in notes[1]
+
+
+def test_absent_columns_and_stray_text_are_refused(model, tmp_path):
+    cohort, reading = model
+    with pytest.raises(UserError, match="'age', 'killip'"):
+        read_predictors(saved(tmp_path, TABLE.drop(columns=["age", "killip"])), cohort.columns, reading)
+    with pytest.raises(UserError, match="'old' in row 2"):
+        read_predictors(saved(tmp_path, TABLE[:1].assign(age="old")), cohort.columns, reading)
