@@ -13,10 +13,9 @@ from cohortbench.report.figures import Figure
 from cohortbench.report.grids import grid_tables, heat_maps
 from cohortbench.report.layout import Exhibit, Section
 from cohortbench.report.sentences import QUESTIONS, Brief, brief
-from cohortbench.report.summary import stand_in_label
 from cohortbench.report.tables import TextTable, Value
 from cohortbench.report.verdict_tables import VerdictTables
-from cohortbench.report.wording import counted
+from cohortbench.report.wording import counted, percent
 
 MOST_PREDICTORS = 300  # in the cohort table
 LONG = 40  # rows, past which a table starts folded away
@@ -29,7 +28,7 @@ class Chapter:
     name: str
     title: str
     facts: str
-    stand_in: str
+
     brief: Brief | None
     figure: Figure | None
     sections: list[Section]
@@ -54,7 +53,6 @@ def chapter(comparisons: Sequence[Comparison], study: Study, verdict: Verdict | 
         first.dataset,
         first.sample.source.title,
         cohort_facts(first),
-        stand_in_label(study, first.dataset),
         verdict and brief(verdict),
         verdict and _lead_figure(verdict),
         [section for section in sections if section.exhibits],
@@ -87,7 +85,7 @@ def _lead_figure(verdict: Verdict) -> Figure | None:
     winner = verdict.winner
     if isinstance(winner, Unanswered) or winner.auc is None:
         return None
-    return figures.auc_figure(verdict.dataset, winner, _rivals(verdict))
+    return figures.auc_figure(verdict.dataset, winner, _rivals(verdict), verdict.events.test_rows)
 
 
 def _patients(comparison: Comparison) -> Section:
@@ -107,8 +105,8 @@ def _patients(comparison: Comparison) -> Section:
 def cohort_facts(comparison: Comparison) -> str:
     cohort = comparison.cohort
     people = counted(len(cohort.y), "patient" if cohort.groups is None else "row")
-    events = f"{counted(int(cohort.y.sum()), 'event')} ({cohort.y.mean():.0%})"
-    return f"{people}, {events}, {counted(len(cohort.columns), 'predictor')}"
+    events = f"{counted(int(cohort.y.sum()), 'event')} ({percent(cohort.y.mean())})"
+    return f"{people}, {events} and {counted(len(cohort.columns), 'predictor')}"
 
 
 def _is_public(comparison: Comparison) -> bool:
@@ -143,12 +141,11 @@ def _resampling(dataset: str, resampling: Resampling, tables: VerdictTables) -> 
 
 
 def _selection(dataset: str, selection: Selection, tables: VerdictTables) -> Section:
-    candidates = [("the winning pipelines", selection.winner)] if selection.winner else []
-    candidates += [(each.selector, each.kept) for each in selection.effects]
-    choosy = next((each for each in candidates if any(share < 1 for _, share in each[1].shares)), None)
+    choosy = [each for each in selection.effects if len({share for _, share in each.kept.shares}) > 1]
+    best = max(choosy, key=lambda each: each.auc.estimate if each.auc else 0, default=None)
     exhibits = [
         figures.size_figure(dataset, selection) if any(each.auc for each in selection.effects) else None,
-        choosy and figures.kept_figure(f"{dataset}-kept", *choosy),
+        best and figures.kept_figure(f"{dataset}-kept", best.selector, best.kept),
         tables.selection(selection),
     ]
     return Section(QUESTIONS[3], _filled(exhibits), _filled([tables.kept(selection)]), selection.notes)

@@ -15,13 +15,14 @@ from numpy.typing import ArrayLike
 from cohortbench.methods.table import Floats
 from cohortbench.report.figures import COLOURS, Figure
 from cohortbench.report.templating import filled
+from cohortbench.report.wording import decimal
 
-WIDTH = 420
-LETTER = 6.6  # the width in pixels to allow for a character
+WIDTH = 360
+LETTER = 6.4  # the width in pixels to allow for a character
 LINE = 14
 GREY, INK = "#8a939c", "#1d2730"
 # Lightness alone carries the value, so it survives colour blindness and a grey print.
-SHADES = ((247, 250, 252), (205, 226, 240), (134, 186, 219), (44, 127, 184), (8, 60, 108))
+SHADES = ((247, 250, 252), (218, 233, 244), (170, 207, 231), (104, 170, 212), (8, 70, 125))
 
 
 @dataclass(frozen=True)
@@ -55,14 +56,15 @@ class Scale:
             firsts = (1, 2, 5) if self.high <= 1000 * self.low else (1,)
             values = [first * 10.0**power for power in powers for first in firsts]
             values = [value for value in values if self.low <= value <= self.high]
+            texts = [f"{value:g}" for value in values]
         else:
             step = _step(self.high - self.low, self.whole)
             counts = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
             values = [count * step for count in counts]
-        texts = (f"{100 * value:.6g}%" if self.percent else f"{value:,.6g}" for value in values)
-        return list(
-            zip(self.place(values, start, end).tolist(), (t.replace("-", "−") for t in texts), strict=True)
-        )
+            factor, unit = (100, "%") if self.percent else (1, "")
+            places = max(-math.floor(math.log10(factor * step) + 1e-9), 0)
+            texts = [decimal(factor * value, places) + unit if value else "0" for value in values]
+        return list(zip(self.place(values, start, end).tolist(), texts, strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +93,7 @@ class Mark:
 
 
 def curves(name: str, title: str, caption: str, x: Scale, y: Scale, series: Sequence[Series]) -> Figure:
-    left, right, top, bottom = 58, WIDTH - 18, 10, 270
+    left, right, top, bottom = 56, WIDTH - 18, 10, 250
     drawn, key, height = [], [], bottom + 56
     for each in series:
         across, up = x.place(each.x, left, right), y.place(each.y, bottom, top)
@@ -103,7 +105,7 @@ def curves(name: str, title: str, caption: str, x: Scale, y: Scale, series: Sequ
             (each, path, dots, list(zip(across[known].tolist(), *ends, strict=True)) if ends else [])
         )
         if each.label:
-            key.append((each, height, lines := _wrapped(each.label, 50)))
+            key.append((each, height, lines := _wrapped(each.label, 40)))
             height += LINE * len(lines) + 3
     frame = {"left": left, "right": right, "top": top, "bottom": bottom, "width": WIDTH, "height": height}
     svg = filled("curves.svg", title=title, x=x, y=y, drawn=drawn, key=key, **frame)
@@ -120,7 +122,7 @@ def marks(
     bars: bool = False,
 ) -> Figure:
     """A point with its interval, or a bar, for each row."""
-    labels = [_wrapped(row.label, 22) for row in rows]
+    labels = [_wrapped(row.label, 19) for row in rows]
     left = _width(line for label in labels for line in label) + 14
     right = WIDTH - _width(row.text for row in rows) - 18
     drawn, bottom = [], 4
@@ -149,7 +151,7 @@ def heat_map(
     darkness: Floats,
 ) -> Figure:
     """`darkness` runs from 0 to 1, and is NaN where a box has no value."""
-    heads = [_wrapped(column, 14, 5) for column in columns]
+    heads = [_wrapped(column, 16, 6) for column in columns]
     labels = [_wrapped(row, 30) for row in rows]
     left = _width(line for label in labels for line in label) + 12
     step = max(_width(line for head in heads for line in head) + 4, 62)
@@ -174,7 +176,7 @@ def _colours(darkness: float) -> tuple[str, str]:
     fill = "".join(
         f"{round(np.interp(darkness, stops, channel)):02x}" for channel in zip(*SHADES, strict=True)
     )
-    return f"#{fill}", "#ffffff" if darkness > 0.7 else INK
+    return f"#{fill}", "#ffffff" if darkness > 0.86 else "#000000"
 
 
 def _step(span: float, whole: bool) -> float:
@@ -189,7 +191,7 @@ def _wrapped(text: str, letters: int, lines: int = 4) -> list[str]:
         return [text]
     # Without a space to break at, a method's options go below its name.
     pieces = text.replace("(", "\n(", 1).split("\n") if " (" not in text else [text]
-    wrapped = [line for piece in pieces for line in textwrap.wrap(piece, letters + 8)] or [""]
+    wrapped = [line for piece in pieces for line in textwrap.wrap(piece, letters)] or [""]
     return wrapped if len(wrapped) <= lines else [*wrapped[: lines - 1], wrapped[lines - 1][:-1] + "…"]
 
 

@@ -28,8 +28,11 @@ def paired_direction(paired: Paired) -> int:
 
 def pipeline_text(cell: Cell) -> str:
     selector, classifier, resampling = (choice.label for choice in cell.choices)
-    selection = "no selection" if selector == "none" else f"selection by {selector}"
-    return f"{classifier}, with {selection} and {'no resampling' if resampling == 'none' else resampling}"
+    if selector == resampling == "none":
+        return f"{classifier}, with no selection or resampling"
+    selection = "no selection" if selector == "none" else f"{selector} for selection"
+    treatment = "no resampling" if resampling == "none" else f"{resampling} for imbalance"
+    return f"{classifier}, with {selection} and {treatment}"
 
 
 def score_name(metric: Metric) -> str:

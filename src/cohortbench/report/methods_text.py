@@ -74,21 +74,14 @@ def _settings(choice: Choice) -> str:
 
 
 def _data(comparison: Comparison) -> str:
-    cohort, sample = comparison.cohort, comparison.sample
-    events = [
-        cohort.outcome.names[code] for code in sorted(set(cohort.outcome.codes[cohort.y == 1])) if code >= 0
-    ]
-    hashes = in_words(
-        source.data_digest + (f" for {source.name}" if sample.external else "") for source in sample.sources
-    )
-    external = (
-        f", with the external {in_words(each.name for each in sample.external)}," if sample.external else ""
-    )
-    return (
-        f"The cohort {sample.name}{external} had {cohort_facts(comparison)}; the event was "
-        f"{cohort.outcome_name} "
-        f"= {' or '.join(events)} (data hash {hashes})."
-    )
+    cohort, sample, settings = comparison.cohort, comparison.sample, comparison.sample.source.settings
+    codes = sorted(set(cohort.outcome.codes[cohort.y == 1].tolist()) - {-1})
+    event = f"{cohort.outcome_name} = {' or '.join(cohort.outcome.names[code] for code in codes)}"
+    if settings.horizon:
+        event += f" with {settings.time} at most {settings.horizon:g}"
+    sources = [f"{source.name} (data hash {source.data_digest})" for source in sample.sources]
+    who = f"The cohort{'s' * bool(sample.external)} {in_words(sources)}"
+    return f"{who} had {cohort_facts(comparison)}; the event was {event}."
 
 
 def _pipelines(comparisons: Sequence[Comparison]) -> Iterator[str]:
@@ -96,11 +89,10 @@ def _pipelines(comparisons: Sequence[Comparison]) -> Iterator[str]:
     selectors, classifiers, resampling = (
         in_words(dict.fromkeys(each.cell.choices[axis].label for each in cells), NAMED) for axis in range(3)
     )
+    count = counted(len(comparisons[0].cells), "pipeline") + " on each cohort" * (len(comparisons) > 1)
     yield (
-        "We ran "
-        f"{counted(len(comparisons[0].cells), 'pipeline')}{' on each cohort' * (len(comparisons) > 1)}, "
-        f"made of feature selection ({selectors}), imbalance handling ({resampling}) and a classifier "
-        f"({classifiers})."
+        f"We ran {count}, made of feature selection ({selectors}), imbalance handling ({resampling}) and a "
+        f"classifier ({classifiers})."
     )
     statuses = Counter(each.record.status for each in cells)
     if statuses["ok"] < len(cells):
@@ -160,18 +152,8 @@ def _analysis(verdicts: Sequence[Verdict]) -> Iterator[str]:
     """Only what some cohort's verdict holds is described."""
     for verdict in verdicts:
         winner, name = verdict.winner, score_name(verdict.metric)
-        if isinstance(winner, Winner) and winner.auc:
-            yield (
-                f"The best pipeline was chosen by {name}. To estimate its performance, the "
-                "choice was made by "
-                "cross-validation within each training set and scored on that split's test rows "
-                "(nested selection)."
-            )
-            yield f"The 95% interval of its AUC is from the {winner.method} method."
-            if winner.score_method != winner.method:
-                yield f"That of its {name} is from the {winner.score_method} method."
-        elif isinstance(winner, Winner):
-            yield f"The best pipeline was chosen by {name} on the test rows, so its score is optimistic."
+        if isinstance(winner, Winner):
+            yield from _choice(winner, name)
         if isinstance(verdict.rivals, Rivals) and verdict.rivals.rivals:
             names = in_words(rival.name for rival in verdict.rivals.rivals)
             yield f"It was compared with {names} by paired differences in AUC, with Holm's adjustment."
@@ -193,6 +175,21 @@ def _analysis(verdicts: Sequence[Verdict]) -> Iterator[str]:
                 "The nested risks were assessed by calibration intercept, slope and curve, and "
                 "by net benefit."
             )
+
+
+def _choice(winner: Winner, metric: str) -> Iterator[str]:
+    if winner.candidates > 1 and winner.auc:
+        yield (
+            f"The best pipeline was chosen by {metric}. To estimate its performance, the choice was made by "
+            "cross-validation within each training set and scored on that split's test rows "
+            "(nested selection)."
+        )
+    elif winner.candidates > 1:
+        yield f"The best pipeline was chosen by {metric}; no unbiased estimate of its performance was made."
+    if winner.auc:
+        yield f"The 95% interval of its AUC is from the {winner.method} method."
+    if winner.score and winner.score_method != winner.method:
+        yield f"That of its {metric} is from the {winner.score_method} method."
 
 
 def _software(results: StudyResults) -> list[str]:

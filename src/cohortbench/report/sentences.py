@@ -22,7 +22,7 @@ from cohortbench.report.estimates import (
     pipeline_text,
     score_name,
 )
-from cohortbench.report.wording import counted, decimal, in_words
+from cohortbench.report.wording import counted, decimal, in_words, percent
 
 QUESTIONS = (
     "Which pipeline, and how good is it really?",
@@ -82,14 +82,15 @@ def _headline(winner: Winner, verdict: Verdict) -> str:
 
 def _cautions(verdict: Verdict) -> Iterator[str]:
     events = verdict.events
-    wanted = f"the rarer outcome, where {events.needed} are the least to go on"
+    wanted = f"the rarer outcome, and at least {events.needed} are needed"
     if events.too_few_to_choose:
         yield (
             f"Too few events to choose between pipelines: {counted(events.rarer, 'patient')} had {wanted}. "
-            "Another sample would probably give another winner."
+            "Another sample could well give another winner."
         )
     if events.too_few_to_test and not (events.too_few_to_choose and events.test_rarer == events.rarer):
-        yield f"Too few events for a precise test: {counted(events.test_rarer, 'test patient')} had {wanted}."
+        tested = counted(events.test_rarer, "test patient")
+        yield f"Too few events for a precise test: {tested} had {wanted}."
 
 
 def _winner(winner: Winner, verdict: Verdict) -> Iterator[str]:
@@ -98,10 +99,12 @@ def _winner(winner: Winner, verdict: Verdict) -> Iterator[str]:
     if winner.candidates > 1:
         yield f"It came first of {winner.candidates:,} pipelines by {name}."
     else:
-        yield "It was the only pipeline with a score."
+        yield "It was the only pipeline with a score, so no search flatters it."
     scores = {"AUC": (winner.auc, winner.auc_naive), name: (winner.score, winner.score_naive)}
     for what, (nested, naive) in scores.items():
-        if nested is not None and naive is not None:
+        if nested is not None and winner.candidates == 1:
+            yield f"Its {what} in patients that it had not seen is {interval_text(nested)}."
+        elif nested is not None and naive is not None:
             shown = decimal(nested.estimate) if what == "AUC" else interval_text(nested)
             yield (
                 f"Its nested {what}, from patients who had no say in the choice, is {shown}; "
@@ -126,8 +129,8 @@ def _rivals(rivals: Rivals, verdict: Verdict) -> Iterator[str]:
     elif -1 in signs:
         yield "No, it is worse." if signs == {-1} else "No, it is worse than one of them."
     else:
-        yield "Yes." if signs == {1} else "Than some of them." if 1 in signs else "That was not shown."
-    yield from map(_against, others[:NAMED])
+        yield "Yes." if signs == {1} else "It beats some of them." if 1 in signs else "No gain was shown."
+    yield from (_against(rival, verdict) for rival in others[:NAMED])
     yield from rivals.not_compared[:NAMED]
     if simpler := rivals.recommended:
         yield (
@@ -138,10 +141,11 @@ def _rivals(rivals: Rivals, verdict: Verdict) -> Iterator[str]:
         yield f"No simpler pipeline was shown to be within {rivals.margin:g} AUC of it."
 
 
-def _against(rival: Rival) -> str:
+def _against(rival: Rival, verdict: Verdict) -> str:
     sign = direction(rival.difference.estimate, rival.p_holm)
     claim = {1: "It beats", -1: "It loses to", 0: "It was not shown to differ from"}[sign]
-    return f"{claim} {rival.name}: the difference in AUC is {interval_text(rival.difference, signed=True)}."
+    where = ", in the patients that both can score" * (rival.rows < verdict.events.test_rows)
+    return f"{claim} {rival.name}{where}: {interval_text(rival.difference, signed=True)} in AUC."
 
 
 def _resampling(resampling: Resampling, verdict: Verdict) -> Iterator[str]:
@@ -150,13 +154,13 @@ def _resampling(resampling: Resampling, verdict: Verdict) -> Iterator[str]:
     costs = {name: {paired_direction(cost.cost) for cost in each.costs} for name, each in risks.items()}
     cheaper, dearer = ([name for name, signs in costs.items() if sign in signs] for sign in (-1, 1))
     yield _helped(1 in auc.values() or bool(cheaper), -1 in auc.values() or bool(dearer))
-    yield _moved(auc, "the untreated model")
-    moved = [(verb, names) for verb, names in (("lowered", cheaper), ("raised", dearer)) if names]
+    yield _moved(auc, "the same pipelines without it")
+    moved = [(word, names) for word, names in (("less", cheaper), ("more", dearer)) if names]
     if moved:
-        changes = in_words(f"{verb} by {in_words(names, NAMED)}" for verb, names in moved)
-        yield f"Against simply moving the cut-off, cost at some ratio was {changes}."
+        changes = ", and ".join(f"{in_words(names, NAMED)} cost {word}" for word, names in moved)
+        yield f"Against simply moving the cut-off, {changes} at one or more cost ratios."
     elif any(costs.values()):
-        yield "None was shown to cost less than simply moving the cut-off."
+        yield "No saving in cost was shown over simply moving the cut-off."
 
 
 def _selection(selection: Selection, verdict: Verdict) -> Iterator[str]:
@@ -169,30 +173,28 @@ def _selection(selection: Selection, verdict: Verdict) -> Iterator[str]:
     else:
         yield "Whether it helped is not known."
         yield "Nothing without selection was scored, to compare it with."
-    kept = selection.winner
-    if kept and not isinstance(kept.stability, Unanswered):
-        yield (
-            f"The winner's choice of predictors has a stability of {decimal(kept.stability)}, where 1 is "
-            "always the same and 0 is random."
-        )
+    stabilities = sorted(
+        each.kept.stability for each in selection.effects if not isinstance(each.kept.stability, Unanswered)
+    )
+    if stabilities:
+        span = " to ".join(dict.fromkeys(map(decimal, (stabilities[0], stabilities[-1]))))
+        yield f"Stability is {span}, where 1 means always the same predictors and 0 a random choice."
 
 
 def _helped(gain: bool, loss: bool) -> str:
     if gain:
-        return "Some of it helped, and some did harm." if loss else "Yes, in places."
-    return "No gain was shown, and some harm was." if loss else "No gain was shown."
+        return "Some of it helped, and some did harm." if loss else "Some gain was shown."
+    return "No gain was shown, but some harm was." if loss else "No gain was shown."
 
 
 def _moved(signs: dict[str, int], against: str) -> str:
     changes = [
-        f"{verb} by {in_words(names, NAMED)}"
+        f"{in_words(names, NAMED)} {verb} AUC"
         for verb, sign in (("raised", 1), ("lowered", -1))
         if (names := [name for name in signs if signs[name] == sign])
     ]
-    if changes:
-        return f"Against {against}, AUC was {', and '.join(changes)}."
-    which = f"None of the {len(signs)} methods was" if len(signs) > 1 else f"{in_words(signs)} was not"
-    return f"{which} shown to change AUC from that of {against}."
+    which = f"none of the {len(signs)} methods was" if len(signs) > 1 else f"{in_words(signs)} was not"
+    return f"Against {against}, {', and '.join(changes) or f'{which} shown to change AUC'}."
 
 
 def _risks(risks: Risks, verdict: Verdict) -> Iterator[str]:
@@ -209,10 +211,8 @@ def _risks(risks: Risks, verdict: Verdict) -> Iterator[str]:
         yield "These data cannot tell."
     else:
         yield "No fault was shown."
-    after = " after correction for resampling" if risks.corrected else ""
-    yield (
-        f"The mean risk{after} is {calibration.mean_risk:.0%}, and {calibration.observed:.0%} had the event."
-    )
+    mean = "With any resampling corrected for, the mean risk" if risks.corrected else "The mean risk"
+    yield f"{mean} is {percent(calibration.mean_risk)}, and {percent(calibration.observed)} had the event."
     if slope:
         yield f"The calibration slope is {interval_text(slope)}; 1 is ideal."
     yield f"There are {verdict.events.per_parameter:,.1f} events per candidate parameter."

@@ -14,9 +14,10 @@ from cohortbench.report.chapters import chapter
 from cohortbench.report.layout import Exhibit, exhibit_files, shown
 from cohortbench.report.leaderboard import leaderboard, problem_table
 from cohortbench.report.methods_text import methods_paragraphs, methods_table
-from cohortbench.report.summary import dataset_summary, overview_table
+from cohortbench.report.summary import dataset_summary, overview_table, stand_in_labels
 from cohortbench.report.templating import page
 from cohortbench.report.verdict_tables import rank_table
+from cohortbench.report.wording import counted
 
 
 def write_study(plan: Plan, study: Study) -> list[Path]:
@@ -40,7 +41,7 @@ def study_files(results: StudyResults) -> dict[str, str]:
     winners = {each.winner.cell.cell.file for each in verdicts.values() if isinstance(each.winner, Winner)}
 
     chapters = [chapter(each, study, verdicts.get(name)) for name, each in by_dataset.items()]
-    paper = _paper_exhibits(results)
+    paper, stand_ins = _paper_exhibits(results), stand_in_labels(results)
     overview = [overview_table(firsts, verdicts)] if verdicts else []
     ranks = [rank_table(each) for each in mean_ranks(results)] if verdicts else []
     problems, methods = problem_table(results), methods_table(results)
@@ -52,6 +53,7 @@ def study_files(results: StudyResults) -> dict[str, str]:
             each.record.status for comparison in results.comparisons for each in comparison.cells
         ),
         paper=paper,
+        stand_ins=stand_ins,
         overview=overview,
         chapters=chapters,
         ranks=ranks,
@@ -60,6 +62,7 @@ def study_files(results: StudyResults) -> dict[str, str]:
         paragraphs=methods_paragraphs(results, list(verdicts.values())),
         methods=methods,
         shown=shown,
+        counted=counted,
     )
     exhibits = [
         *paper,
@@ -69,7 +72,9 @@ def study_files(results: StudyResults) -> dict[str, str]:
         methods,
         *(each for part in chapters for each in part.exhibits()),
     ]
-    summary = {name: dataset_summary(each, study, verdicts.get(name)) for name, each in firsts.items()}
+    summary = {
+        name: dataset_summary(each, verdicts.get(name), stand_ins.get(name)) for name, each in firsts.items()
+    }
     return dict(exhibit_files(exhibits)) | {
         "summary.json": json.dumps(summary, indent=2, allow_nan=False) + "\n",
         "report.html": html,

@@ -5,16 +5,16 @@ from typing import Any
 
 from cohortbench.analysis.answers import Rivals, Winner
 from cohortbench.analysis.inference import Interval
-from cohortbench.analysis.results import Comparison
+from cohortbench.analysis.papers.rerun import reruns
+from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.analysis.verdict import Verdict
-from cohortbench.plan.studies import Study
 from cohortbench.report.estimates import interval_text
 from cohortbench.report.sentences import brief
 from cohortbench.report.tables import TextTable, Value
 from cohortbench.report.wording import finite
 
 
-def dataset_summary(comparison: Comparison, study: Study, verdict: Verdict | None) -> dict[str, Any]:
+def dataset_summary(comparison: Comparison, verdict: Verdict | None, stand_in: str | None) -> dict[str, Any]:
     """A design has no verdict."""
     cohort = comparison.cohort
     entry: dict[str, Any] = {
@@ -26,8 +26,7 @@ def dataset_summary(comparison: Comparison, study: Study, verdict: Verdict | Non
         "notes": cohort.notes,
     }
     if verdict is None:
-        label = stand_in_label(study, comparison.dataset)
-        return entry | {"stand_in": bool(label), "headline": [label] if label else [], "verdict": []}
+        return entry | {"stand_in": bool(stand_in), "headline": [stand_in] if stand_in else [], "verdict": []}
     said = brief(verdict)
     return entry | {
         "winner": _winner(verdict.winner, verdict) if isinstance(verdict.winner, Winner) else None,
@@ -37,24 +36,22 @@ def dataset_summary(comparison: Comparison, study: Study, verdict: Verdict | Non
     }
 
 
-def stand_in_label(study: Study, dataset: str) -> str:
-    """Empty unless the study is a design, run on other patients than its paper's."""
-    if study.design is None or any(
-        each.name == dataset and each.source.public and dataset in study.design.own_datasets
-        for each in study.samples
-    ):
-        return ""
-    return (
-        f"Stand-in: {dataset} is not the paper's own cohort, so its figures cannot confirm or "
-        "refute the paper's."
-    )
+def stand_in_labels(results: StudyResults) -> dict[str, str]:
+    """For each dataset on which a design is run with other patients than its paper's."""
+    return {
+        each.sample.name: f"Stand-in: the paper studied other patients than those of {each.sample.name}, so "
+        "these figures can neither confirm nor refute it."
+        for each in (reruns(results) if results.study.design else ())
+        if not each.own
+    }
 
 
 def overview_table(comparisons: Mapping[str, Comparison], verdicts: Mapping[str, Verdict]) -> TextTable:
     rows: list[list[Value]] = []
     for dataset, verdict in verdicts.items():
         y, winner, events = comparisons[dataset].cohort.y, verdict.winner, verdict.events
-        cautions = ["too few events"] * (events.too_few_to_choose or events.too_few_to_test)
+        rarer = "events" if 2 * events.events <= events.rows else "non-events"
+        cautions = [f"too few {rarer}"] * (events.too_few_to_choose or events.too_few_to_test)
         scores: list[Value] = ["no winner", "", None]
         if isinstance(winner, Winner):
             scores = [winner.cell.cell.label, interval_text(winner.auc), winner.auc_naive]

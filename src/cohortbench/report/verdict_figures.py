@@ -18,11 +18,14 @@ MOST_ROWS = 25
 MOST_LINES = 5
 
 
-def auc_figure(dataset: str, winner: Winner, rivals: Sequence[Rival]) -> Figure:
+def auc_figure(dataset: str, winner: Winner, rivals: Sequence[Rival], tested: int) -> Figure:
     rows = [_mark("Winner, nested", winner.auc, WINNER)] if winner.auc else []
     if (naive := winner.auc_naive) is not None:
         rows.append(Mark("Winner, naive", naive, decimal(naive), colour=GREY, hollow=True))
-    rows += [_mark(_name(rival), rival.auc, colour) for rival, colour in _coloured(rivals)]
+    rows += [
+        _mark(_name(rival) + " (fewer patients)" * (rival.rows < tested), rival.auc, colour)
+        for rival, colour in _coloured(rivals)
+    ]
     ends = [0.5, 1, *(end for row in rows for end in row.interval or [row.value])]
     caption = (
         "Lines are 95% intervals. 0.5 is guessing and 1 is perfect. The naive score is flattered "

@@ -31,12 +31,23 @@ class VerdictTables:
 
     def winner(self, winner: Winner) -> TextTable:
         scores = {
-            "AUC": (winner.auc, winner.auc_naive, winner.method),
-            heading(score_name(self.verdict.metric)): (winner.score, winner.score_naive, winner.score_method),
+            "AUC": (winner.auc, winner.auc_naive),
+            heading(score_name(self.verdict.metric)): (winner.score, winner.score_naive),
         }
-        rows: Rows = [[name, interval_text(nested, 3), *rest] for name, (nested, *rest) in scores.items()]
-        columns = ("Measure", "Nested (95% interval)", "Naive", "Interval from")
-        return self._table("winner", "The winner's score", columns, rows, f"{winner.cell.cell.label}.")
+        rows: Rows = [[name, interval_text(nested, 3), naive] for name, (nested, naive) in scores.items()]
+        notes = [
+            *(
+                f"{each.label}: {each.spec.summary}"
+                for each in winner.cell.cell.choices
+                if each.name != "none"
+            ),
+            winner.why_no_estimate
+            or "The nested score judges the whole search: in each split, a pipeline is chosen within the "
+            "training rows and scored on the test rows.",
+        ]
+        return self._table(
+            "winner", "The winner's score", ("Measure", "Nested (95% interval)", "Naive"), rows, *notes
+        )
 
     def picks(self, winner: Winner) -> TextTable:
         rows: Rows = [
@@ -175,13 +186,12 @@ class VerdictTables:
         return self._table("selection", "Selectors", columns, rows, note, digits=(0, 1, 2, 0, 0, 0))
 
     def kept(self, selection: Selection) -> TextTable:
-        selectors = [each for each in selection.effects if each.name != "none"]
-        shares = [dict(each.kept.shares) for each in selectors]
-        names = (
-            sorted(shares[0], key=lambda name: -sum(each.get(name, 0) for each in shares)) if shares else []
-        )
-        rows: Rows = [[name, *(each.get(name) for each in shares)] for name in names]
-        columns = ("Predictor", *(each.selector for each in selectors))
+        kept = {each.selector: each.kept for each in selection.effects if each.name != "none"}
+        kept |= {"The search's picks": selection.winner} if selection.winner else {}
+        shares = [dict(each.shares) for each in kept.values()]
+        names = sorted(shares[0], key=lambda name: -sum(each[name] for each in shares))
+        rows: Rows = [[name, *(each[name] for each in shares)] for name in names]
+        columns = ("Predictor", *kept)
         return self._table("kept", "Share of splits that keep each predictor", columns, rows, digits=2)
 
     def calibration(self, risks: Risks) -> TextTable:
@@ -195,13 +205,13 @@ class VerdictTables:
                 fit.brier,
                 f"Under {fit.observed * (1 - fit.observed):.3f}, that of one risk for all",
             ],
-            [
-                "Events per candidate parameter",
-                f"{events.per_parameter:,.1f}",
-                f"Many; here {events.rarer:,} with the rarer outcome, for {events.parameters:,}",
-            ],
+            ["Events per candidate parameter", f"{events.per_parameter:,.1f}", "The more the better"],
         ]
-        return self._table("calibration", "The winner's risks", ("Measure", "Value", "Ideal"), rows)
+        note = (
+            f"The predictors make {events.parameters:,} candidate parameters, and {events.rarer:,} "
+            "development patients have the rarer outcome."
+        )
+        return self._table("calibration", "The winner's risks", ("Measure", "Value", "Ideal"), rows, note)
 
     def subgroups(self, subgroups: tuple[Subgroup, ...]) -> TextTable:
         rows: Rows = []
@@ -213,9 +223,10 @@ class VerdictTables:
                 hidden = any(isinstance(part, str) for part in count)
                 observed = MASKED if hidden else interval_text(each.observed)
                 auc = interval_text(each.auc)
-                rows.append([column, each.level, *count, auc, observed, each.mean_risk, each.reason])
-        columns = ("Column", "Level", "Rows", "Events", "AUC", "Share with the event", "Mean risk", "Note")
-        notes = _masking(every_count)
+                rows.append([column, each.level, *count, auc, observed, each.mean_risk])
+        columns = ("Column", "Level", "Rows", "Events", "AUC", "Share with the event", "Mean risk")
+        reasons = dict.fromkeys(f"Where the AUC is empty: {each.reason}" for each in subgroups if each.reason)
+        notes = [*reasons, *_masking(every_count)]
         return self._table("subgroups", "The winner in subgroups", columns, rows, *notes, digits=2)
 
     def _masked(self, groups: list[tuple[int, int]]) -> list[tuple[Count, Count]]:

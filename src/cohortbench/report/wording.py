@@ -50,7 +50,13 @@ def finite(value: float | None) -> float | None:
 
 
 def decimal(value: float, places: int = 2, signed: bool = False) -> str:
-    return f"{value:{'+' * signed}z,.{places}f}".replace("-", "−")
+    sign = "+" if signed and round(value, places) else ""
+    return f"{value:{sign}z,.{places}f}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    """With a decimal for rare events, where whole percents would hide a twofold error."""
+    return f"{share:.{0 if 0.1 <= share <= 0.9 else 1}%}"
 
 
 def p_text(p: float) -> str:
