@@ -196,10 +196,11 @@ class Assessment:
 
     def _jackknife(self, metric: Metric, predicted: Predicted) -> Floats:
         """Leaves out blocks of whole patients. A block's part in the error is put on its first row."""
-        influence = np.zeros(len(self.y))
-        block = np.random.RandomState(0).permutation(self.units.max() + 1)[self.units] % JACKKNIFE_BLOCKS
+        influence, block = np.zeros(len(self.y)), np.zeros(len(self.y), dtype=np.int64)
         for splits in self._splits_by_repeat:
             positions, at = [self.positions[split] for split in splits], self._joined(splits)
+            patients, patient = np.unique(self.units[at], return_inverse=True)
+            block[at] = np.random.RandomState(0).permutation(len(patients))[patient] % JACKKNIFE_BLOCKS
             blocks, first = np.unique(block[at], return_index=True)
             without = [
                 pool(self._measures(predicted, [rows[block[rows] != each] for rows in positions]))

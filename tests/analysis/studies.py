@@ -1,0 +1,53 @@
+"""Small studies through the real engine, with a cohort that a test can shape freely."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cohortbench.analysis.results import read_study
+from cohortbench.analysis.verdict import verdict
+from cohortbench.cohorts.cohort import Cohort, Column, Labels
+from cohortbench.cohorts.snapshot import to_bytes
+from cohortbench.engine.batch import compute_cells
+from cohortbench.plan.files import write_whole
+from cohortbench.plan.plan import make_plan
+
+
+def cohort(rows=200, columns=6, signal=1.0, seed=0, level=-1.5, **fields):
+    """The first two columns predict the outcome."""
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(rows, columns))
+    y = (random.random(rows) < 1 / (1 + np.exp(-level - signal * x[:, :2].sum(axis=1)))).astype(np.int64)
+    names = tuple(Column(f"x{at}", "numeric") for at in range(columns))
+    return replace(Cohort("made", x, y, names, "died", Labels(("0", "1"), y)), **fields)
+
+
+def labels(**sizes):
+    return Labels(tuple(sizes), np.repeat(np.arange(len(sizes)), list(sizes.values())))
+
+
+def results_of(folder, *cohorts, **study):
+    folder.mkdir(exist_ok=True)
+    names = [f"made{at}" for at in range(len(cohorts))]
+    for name in names:
+        (folder / f"{name}.csv").write_text(name)
+    datasets = {name: {"path": f"{name}.csv", "outcome": "died"} for name in names}
+    plan = make_plan({"datasets": datasets, "studies": {"main": {"datasets": names, **study}}}, folder)
+    for sample, each in zip(plan.studies["main"].samples, cohorts, strict=True):
+        write_whole(plan.snapshot(sample), to_bytes(each))
+    for batch in plan.batches.values():
+        list(compute_cells(plan, batch.cells, 1))
+    return read_study(plan, plan.studies["main"])
+
+
+def judged(folder, made, **study):
+    """(comparison, verdict)"""
+    results = results_of(folder, made, **study)
+    return results.comparisons[0], verdict(results.comparisons[0], results.study)
+
+
+def cell(comparison, label):
+    return next(each for each in comparison.cells if each.cell.label == label)
+
+
+TEST_SET = {"rows": {"column": "set", "test": ["test"]}, "repeats": 1}
