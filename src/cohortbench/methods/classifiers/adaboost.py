@@ -36,9 +36,10 @@ class Vote(Model):
 
 @dataclass(frozen=True)
 class AdaBoost(Classifier):
-    """Stops at a round that is perfect or no better than chance. With one round only, that model stands alone.
+    """Stops at a round that is perfect or no better than chance.
 
-    So its scores are of the boosted classifier's kind: margins over a classifier that gives margins.
+    If only one round counts, its model stands alone. So scores are always of the boosted classifier's
+    kind: margins over a classifier that gives margins.
     """
 
     classifier: Classifier | str
@@ -62,7 +63,7 @@ class AdaBoost(Classifier):
                 break
             members.append(model)
             say.append(math.log((1 - error) / error))
-            # The rows that were wrong get half of the weight. Its sum stays, as leaf sizes and penalties rely on it.
+            # The wrong rows get half of the weight. Its sum stays, as leaf sizes and penalties rely on it.
             weights = weighted.row_weights / np.where(wrong, 2 * error, 2 * (1 - error))
             weighted = replace(weighted, weights=weights, seed=train.seed_for(f"boosting round {round_}"))
         if len(members) < 2:

@@ -55,7 +55,8 @@ class C45(Classifier):
                 data, weights, (self.confidence, -NormalDist().inv_cdf(self.confidence)), self.raising, nodes
             )
         kept = _relink(levels, nodes, made)
-        return MultiwayTree(levels, *(array[kept] for array in nodes))
+        column, cut, first, counts = nodes
+        return MultiwayTree(levels, column[kept], cut[kept], first[kept], counts[kept])
 
 
 @kernel
@@ -75,7 +76,7 @@ def _relink(levels: Ints, nodes: Nodes, made: int) -> Ints:
 
 @kernel
 def _descend(levels: Ints, nodes: Nodes, x: Floats, risks: Floats) -> None:
-    """A blank follows every branch, by its share of the training weight. An empty branch gives its parent's risk."""
+    """A blank follows every branch by its share of the weight. An empty branch gives its parent's risk."""
     column, cut, first, counts = nodes
     pending, shares, weight = (
         np.empty(len(first), np.int64),

@@ -1,8 +1,8 @@
 """Growing and pruning a C4.5 tree (Quinlan 1993, with the numeric splits of Quinlan 1996).
 
 A node's patients are a list of rows and a list of weights: a row whose value is blank goes down every branch
-with a part of its weight. Information is in bits. Comparisons allow the same slack as WEKA's J48 does, because
-ties are common in small nodes and the slack decides them.
+with a part of its weight. Information is in bits. Comparisons allow the same slack as WEKA's J48 does,
+because ties are common in small nodes and the slack decides them.
 """
 
 import math
@@ -67,7 +67,7 @@ def _count(y: Ints, rows: Ints, weights: Floats) -> tuple[float, float]:
 
 @kernel
 def _narrowed(orders: Ints, reached: Ints, node: int, size: int) -> Ints:
-    """The parent's sorted lists without the rows that went elsewhere, so that only the root is ever sorted."""
+    """The parent's sorted lists without the rows that went elsewhere, so that only the root sorts."""
     kept, filled = np.empty(len(orders) * size + 1, np.int64), 0
     for line in range(len(orders)):
         for at in range(orders.shape[1]):
@@ -250,7 +250,7 @@ def _collapse(levels: Ints, nodes: Nodes, made: int) -> None:
 
 @kernel
 def prune(data: Data, weights: Floats, confidence: Confidence, raising: bool, nodes: Nodes) -> None:
-    """From the leaves up, replace a subtree by a leaf or by its largest branch if that promises no more errors."""
+    """From the leaves up, replace a subtree by a leaf or its largest branch if that promises no worse."""
     x, y, levels = data
     column, cut, first, counts = nodes
     errors = np.empty(len(first))

@@ -17,7 +17,8 @@ _LEAST_LIKELIHOOD = 1e-75
 class Evidence(Model):
     """Prior log odds plus each known column's log likelihood ratio.
 
-    Level k of the j-th nominal column has the ratio `ratios[j, k]`. `mean` and `spread` have a line per outcome.
+    Level k of the j-th nominal column has the ratio `ratios[j, k]`. For the numeric columns, `mean` and
+    `spread` have a line per outcome.
     """
 
     prior: float
@@ -44,7 +45,7 @@ class Evidence(Model):
 
 @dataclass(frozen=True)
 class NaiveBayes(Classifier):
-    """Counts start at one. A number is rounded to its column's step and scored by the normal mass of that step."""
+    """Counts start at one. A number is rounded to a step, and scored by the normal mass of that step."""
 
     def fit(self, train: Table) -> Model:
         nominal, numeric = np.flatnonzero(train.nominal), np.flatnonzero(~train.nominal)

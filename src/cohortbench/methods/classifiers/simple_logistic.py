@@ -46,7 +46,7 @@ class SimpleLogistic(Classifier):
         return Prepared(imputer, Prepared(encoder, Additive(intercept, slopes, iterations)))
 
     def _best_iterations(self, train: Table, columns: Floats, weights: Floats) -> int:
-        """The first count with the least error over inner folds. No fold runs longer than the one before it."""
+        """The first count with the least error over inner folds. No fold runs longer than the last."""
         if train.groups is None:
             fold = _dealt_folds(train.y)
         else:
@@ -63,15 +63,15 @@ class SimpleLogistic(Classifier):
 
 @kernel
 def _dealt_folds(y: Ints) -> Ints:
-    """WEKA's unshuffled folds: rows like the first are swapped to the front, then all are dealt out in turn."""
+    """WEKA's unshuffled folds: rows like the first are swapped to the front, then dealt out in turn."""
     order, front = np.arange(len(y)), 0
     for row in range(len(y)):
         if y[row] == y[0]:
             order[front], order[row] = row, order[front]
             front += 1
     fold = np.empty(len(y), np.int64)
-    for position, row in enumerate(order):
-        fold[row] = position % _FOLDS
+    for position in range(len(y)):
+        fold[order[position]] = position % _FOLDS
     return fold
 
 
@@ -92,7 +92,7 @@ def _boost(columns: Floats, y: Ints, weights: Floats, iterations: int, slopes: F
 def _add_errors(
     columns: Floats, y: Ints, weights: Floats, held_out: Ints, limit: int, patience: int, errors: Floats
 ) -> int:
-    """Add one fold's error rate after each iteration, until the sum stops falling. Returns the iterations run."""
+    """Add one fold's error rate after each step, until the sum stops falling. Returns the steps taken."""
     inside, log_odds = weights.copy(), np.zeros(len(y))
     for row in held_out:
         inside[row] = 0.0

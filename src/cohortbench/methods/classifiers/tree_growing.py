@@ -28,6 +28,8 @@ _POSITION = (1 << 24) - 1
 # The lines of a tally. Its result is the ranks PRESENT in a node, in order, and the mass at or BELOW each.
 # SLOTS and OCCUPIED are empty between tallies.
 _PRESENT, _BELOW, _SLOTS, _OCCUPIED, _WORDS, _EARLIER = range(6)
+# The lines of what a tree keeps for each column.
+_SHUFFLED, _SPAN, _CONSTANT_BEFORE = range(3)
 
 
 def grow(table: Ranked, weights: Weights, tries: int, depth: int | None, leaf: int, seed: int) -> Trees:
@@ -39,7 +41,8 @@ def grow(table: Ranked, weights: Weights, tries: int, depth: int | None, leaf: i
     rows = np.concatenate([np.empty(size, uint32), table.listed])
     data = table.ranks, table.values, table.spans, table.lists + size, table.y
     _grow_all(data, rows, weights, limits, seed, nodes, roots)
-    return Trees(roots[:-1], *(array[: roots[-1]].copy() for array in nodes))
+    (column, value, left), made = nodes, roots[-1]
+    return Trees(roots[:-1], column[:made].copy(), value[:made].copy(), left[:made].copy())
 
 
 @kernel
@@ -59,49 +62,28 @@ def _grow_all(
     width, size = ranks.shape
     spare, mass, masses = np.empty(size, uint32), np.empty(size, int64), np.empty(size, int64)
     tally, pending = np.zeros((6, values.shape[1] + 1), int64), np.empty((deepest + 1, 4), int64)
-    columns, constant_before, state = np.arange(width), np.empty(width, int64), uint64(seed)
+    columns, state = np.empty((3, width), int64), uint64(seed)
+    for each in range(width):
+        columns[_SHUFFLED, each], columns[_SPAN, each] = each, spans[each]
     for tree in range(len(weights)):
         root = node = roots[tree]
         end, total = _fill(weights, tree, y, rows, mass, masses)
         made, waiting, start, depth = 1, 0, 0, 0
-        constant_before[:] = 0
+        columns[_CONSTANT_BEFORE, :] = 0
         while True:
             events, weight = total >> 32, total & _LOW
-            perfect = events * (weight - events) * (1 - 1e-8)
-            best, chosen, low, high, sent_left, varied = -1.0, 0, 0, 0, 0, False
-            for tried in range(width if perfect > 0 and depth < deepest and weight >= 2 * leaf else 0):
-                # As in scikit-learn, a constant column uses up a try, unless all so far were constant.
-                if (tried >= tries and varied) or best >= perfect:
-                    break
-                state, column = _draw(columns, tried, state)
-                if start < constant_before[column]:
+            if 0 < events < weight and depth < deepest and weight >= 2 * leaf:
+                state, split = _best_split(
+                    ranks, lists, columns, rows, mass, tally, (start, end, total), tries, leaf, state
+                )
+                column, low, high, sent_left = split
+                if sent_left:
+                    split_on[node], left[node] = column, made
+                    value[node] = _midpoint(values[column, low], values[column, high])
+                    node, made, depth = root + made, made + 2, depth + 1
+                    waiting = _push(pending, waiting, node + 1, end, total - sent_left, depth)
+                    end, total = _partition(ranks, column, low, rows, start, end, mass, spare), sent_left
                     continue
-                span, first, last = spans[column], lists[column], lists[column + uint64(1)]
-                if span > WORD or last - first > end - start:
-                    first, last = start, end
-                if span <= 2:
-                    found = _tally_two(ranks, column, rows, first, last, mass, total, tally)
-                elif span <= WORD:
-                    found = _tally_few(ranks, column, rows, first, last, mass, total, tally)
-                elif span <= 3 * (end - start):
-                    found = _tally_dense(ranks, column, rows, first, last, mass, span, tally)
-                else:
-                    found = _tally_sparse(ranks, column, rows, first, last, mass, span, tally)
-                if found == 1:
-                    constant_before[column] = end  # later nodes that start before `end` are descendants
-                    continue
-                varied = True
-                gain, cut = _best_cut(tally, found, total, leaf)
-                if gain > best:
-                    best, chosen, sent_left = gain, int64(column), tally[_BELOW, cut]
-                    low, high = tally[_PRESENT, cut], tally[_PRESENT, cut + 1]
-            if best >= 0:
-                split_on[node], left[node] = chosen, made
-                value[node] = _midpoint(values[chosen, low], values[chosen, high])
-                node, made, depth = root + made, made + 2, depth + 1
-                waiting = _push(pending, waiting, node + 1, end, total - sent_left, depth)
-                end, total = _partition(ranks, chosen, low, rows, start, end, mass, spare), sent_left
-                continue
             split_on[node], value[node], left[node] = 0, events / weight, 0
             if not waiting:
                 break
@@ -110,6 +92,52 @@ def _grow_all(
             node, start, end = pending[waiting, 0], end, pending[waiting, 1]
             total, depth = pending[waiting, 2], pending[waiting, 3]
         roots[tree + 1] = root + made
+
+
+@kernel
+def _best_split(
+    ranks: Array,
+    lists: Ints,
+    columns: Ints,
+    rows: Array,
+    mass: Ints,
+    tally: Ints,
+    node: tuple[int, int, int],
+    tries: int,
+    leaf: int,
+    state: uint64,
+) -> tuple[uint64, tuple[int, int, int, int]]:
+    """The column, the ranks on either side of the cut, and the mass sent left: 0 if nothing can be cut."""
+    start, end, total = node
+    perfect = (total >> 32) * ((total & _LOW) - (total >> 32)) * (1 - 1e-8)
+    best, split, varied = -1.0, (0, 0, 0, 0), False
+    for tried in range(len(ranks)):
+        # As in scikit-learn, a constant column uses up a try, unless all so far were constant.
+        if (tried >= tries and varied) or best >= perfect:
+            break
+        state, drawn = _draw(columns, tried, state)
+        column = uint64(drawn)
+        if start < columns[_CONSTANT_BEFORE, column]:
+            continue
+        span, first, last = columns[_SPAN, column], lists[column], lists[column + uint64(1)]
+        if span > WORD or last - first > end - start:
+            first, last = start, end
+        if span <= 2:
+            found = _tally_two(ranks, column, rows, first, last, mass, total, tally)
+        elif span <= WORD:
+            found = _tally_few(ranks, column, rows, first, last, mass, total, tally)
+        elif span <= 3 * (end - start):
+            found = _tally_dense(ranks, column, rows, first, last, mass, span, tally)
+        else:
+            found = _tally_sparse(ranks, column, rows, first, last, mass, span, tally)
+        if found == 1:
+            columns[_CONSTANT_BEFORE, column] = end  # later nodes that start before `end` are descendants
+            continue
+        varied = True
+        gain, cut = _best_cut(tally, found, total, leaf)
+        if gain > best:
+            best, split = gain, (drawn, tally[_PRESENT, cut], tally[_PRESENT, cut + 1], tally[_BELOW, cut])
+    return state, split
 
 
 @kernel
@@ -138,17 +166,18 @@ def _move_on(rows: Array, start: int, end: int, next_end: int, mass: Ints, masse
 
 
 @kernel
-def _draw(columns: Ints, drawn: int, state: uint64) -> tuple[uint64, uint64]:
+def _draw(columns: Ints, drawn: int, state: uint64) -> tuple[uint64, int]:
     """One step of a Fisher-Yates shuffle, on the high bits of Knuth's 64-bit congruential generator."""
     state = state * uint64(6364136223846793005) + uint64(1442695040888963407)
-    pick = uint64(drawn) + ((state >> uint64(32)) * uint64(len(columns) - drawn) >> uint64(32))
-    columns[drawn], columns[pick] = columns[pick], columns[drawn]
-    return state, uint64(columns[drawn])
+    pick = uint64(drawn) + ((state >> uint64(32)) * uint64(columns.shape[1] - drawn) >> uint64(32))
+    column = columns[_SHUFFLED, pick]
+    columns[_SHUFFLED, pick], columns[_SHUFFLED, drawn] = columns[_SHUFFLED, drawn], column
+    return state, column
 
 
 @kernel
 def _tally_two(
-    ranks: Array, column: int, rows: Array, first: int, last: int, mass: Ints, total: int, tally: Ints
+    ranks: Array, column: uint64, rows: Array, first: int, last: int, mass: Ints, total: int, tally: Ints
 ) -> int:
     """Like every tally, returns the number of ranks present. Rows of rank 0 need not be among those given."""
     above = 0
@@ -160,7 +189,7 @@ def _tally_two(
 
 @kernel
 def _tally_few(
-    ranks: Array, column: int, rows: Array, first: int, last: int, mass: Ints, total: int, tally: Ints
+    ranks: Array, column: uint64, rows: Array, first: int, last: int, mass: Ints, total: int, tally: Ints
 ) -> int:
     """One word has a bit for every rank. Rows of rank 0 need not be among those given."""
     bits = found = running = 0
@@ -182,7 +211,7 @@ def _tally_few(
 
 @kernel
 def _tally_dense(
-    ranks: Array, column: int, rows: Array, first: int, last: int, mass: Ints, span: int, tally: Ints
+    ranks: Array, column: uint64, rows: Array, first: int, last: int, mass: Ints, span: int, tally: Ints
 ) -> int:
     """Enough of the slots fill up to make it worth reading them all."""
     for at in range(uint64(first), uint64(last)):
@@ -198,10 +227,10 @@ def _tally_dense(
 
 @kernel
 def _tally_sparse(
-    ranks: Array, column: int, rows: Array, first: int, last: int, mass: Ints, span: int, tally: Ints
+    ranks: Array, column: uint64, rows: Array, first: int, last: int, mass: Ints, span: int, tally: Ints
 ) -> int:
     """Set a bit for each rank present. A row's slot is then the number of set bits before its own."""
-    shift = blocks = running = 0
+    shift, blocks, running = 0, int64(0), 0
     while span > WORD * WORD << shift:
         shift += 1
     for at in range(uint64(first), uint64(last)):
@@ -222,7 +251,7 @@ def _tally_sparse(
 
 
 @kernel
-def _count_earlier(blocks: int, shift: int, tally: Ints) -> int:
+def _count_earlier(blocks: int64, shift: int, tally: Ints) -> int:
     """For each word in the `blocks` that are in use, the set bits of all earlier words. Returns their sum."""
     found = 0
     while blocks:
@@ -242,21 +271,21 @@ def _best_cut(tally: Ints, found: int, total: int, leaf: int) -> tuple[float, in
     Positive floats order like their bits. With the cut's position in the lowest bits, one integer maximum
     finds both, and the loop runs on vector instructions.
     """
-    events, weight, best = float(total >> 32), float(total & _LOW), -1
+    events, weight, best = float(total >> 32), float(total & _LOW), int64(-1)
     for at in range(found - 1):
         below = tally[_BELOW, at]
         left, left_events = float(np.int32(below)), float(np.int32(below >> 32))
         excess, right = left_events * weight - events * left, weight - left
         gain = np.float64(excess * excess / (left * right)).view(int64)
-        best = max(best, (gain | _POSITION) - at if min(left, right) >= leaf else -1)
-    return int64(best & ~_POSITION).view(np.float64), ~best & _POSITION
+        best = max(best, (gain | _POSITION) - at if min(left, right) >= leaf else int64(-1))
+    return int64(best & ~_POSITION).view(np.float64), int(~best & _POSITION)
 
 
 @kernel
 def _partition(
     ranks: Array, column: int, low: int, rows: Array, start: int, end: int, mass: Ints, spare: Array
 ) -> int:
-    """Move the rows ranked up to `low` to the front, and take the others' mass. Both sides keep their order."""
+    """Move the rows ranked up to `low` to the front, in order, and take the mass from the others."""
     middle, moved = start, 0
     for at in range(uint64(start), uint64(end)):
         row = rows[at]

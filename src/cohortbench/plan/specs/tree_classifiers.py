@@ -16,7 +16,7 @@ def _forest_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> floa
 
 def _boosting_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
     base = options["classifier"]
-    each = 2e-4 + 3e-8 * rows * columns if isinstance(base, str) else base.seconds(rows, columns)
+    each = 2e-4 + 5e-8 * rows * columns if isinstance(base, str) else base.seconds(rows, columns)
     return options["rounds"] * each
 
 
@@ -24,10 +24,10 @@ SPECS = (
     Spec(
         "random_forest",
         "classifiers.random_forest:RandomForest",
-        "Averages full Gini trees, each grown on a bootstrap sample with a random few columns tried per split.",
+        "Averages full Gini trees, each grown on a bootstrap sample and trying a few columns per split.",
         source="Breiman (2001); scikit-learn's `RandomForestClassifier`",
-        differences="500 trees, not 100. `min_leaf` counts a row as often as the bootstrap drew it. Importance is "
-        "ranger's scaled permutation importance, not the fall in impurity.",
+        differences="500 trees, not 100. `min_leaf` counts a row as often as the bootstrap drew it. "
+        "Importance is ranger's scaled permutation importance, not the fall in impurity.",
         options={
             "trees": whole(500, "Number of trees", high=100_000),
             "features": whole(
@@ -48,6 +48,7 @@ SPECS = (
         "classifiers.xgboost:XGBoost",
         "Gradient-boosted trees.",
         source="Chen and Guestrin (2016); XGBoost's `XGBClassifier`",
+        differences="A nominal column becomes one indicator per level.",
         options={
             "rounds": whole(100, "Number of trees (`n_estimators`)", high=100_000),
             "depth": whole(6, "Most splits on the way to a leaf (`max_depth`)", high=64),
@@ -60,15 +61,15 @@ SPECS = (
         abilities=("probabilities", "weights", "counts", "missing", "reads_blanks"),
         grid={"depth": (2, 4, 6), "rate": (0.05, 0.3)},
         imports=("xgboost",),
-        seconds=lambda rows, columns, options: 2e-3 + options["rounds"] * (1e-4 + 5e-9 * rows * columns),
+        seconds=lambda rows, columns, options: 2e-3 + options["rounds"] * (1.5e-4 + 5e-9 * rows * columns),
     ),
     Spec(
         "cart",
         "classifiers.cart:Cart",
         "One unpruned tree of binary Gini splits.",
         source="Breiman, Friedman, Olshen and Stone (1984); scikit-learn's `DecisionTreeClassifier`",
-        differences="Equally good splits are chosen between by other random draws. With weights, a `min_leaf` above 1 "
-        "counts weight, scaled so that the average row weighs 1.",
+        differences="Equally good splits are chosen between by other random draws. With weights, a "
+        "`min_leaf` above 1 counts weight, scaled so that the average row weighs 1.",
         options={"min_leaf": whole(1, "Fewest rows in a leaf"), "depth": _DEPTH},
         abilities=("probabilities", "weights", "counts"),
         grid={"depth": (3, 5, None), "min_leaf": (1, 5, 15)},
@@ -86,9 +87,11 @@ SPECS = (
     Spec(
         "c45",
         "classifiers.c45:C45",
-        "One tree with a branch per level, split by gain ratio and pruned by estimated errors. A blank goes down "
-        "every branch in part.",
+        "One tree with a branch per level, split by gain ratio and pruned by estimated errors. A blank "
+        "goes down every branch in part.",
         source="Quinlan (1993); WEKA's J48",
+        differences="None are known. Like J48, it does not part numbers that are within 0.00001 of each "
+        "other, so give a column units in which its values differ by more.",
         options={
             "pruned": flag(True, "Prune the tree (false is J48's `-U`)"),
             "confidence": number(0.25, "Confidence for pruning: lower prunes more (`-C`)", high=0.5),
@@ -98,15 +101,15 @@ SPECS = (
         abilities=("probabilities", "weights", "missing"),
         grid={"confidence": (0.1, 0.25, 0.5), "min_leaf": (2, 5, 15)},
         uses=("classifiers/c45_growing.py",),
-        seconds=lambda rows, columns, options: 1e-4 + 1e-8 * rows * math.log2(rows + 1) * columns,
+        seconds=lambda rows, columns, options: 2e-4 + 1.5e-8 * rows * math.log2(rows + 1) * columns,
     ),
     Spec(
         "simple_logistic",
         "classifiers.simple_logistic:SimpleLogistic",
         "Logistic regression built by LogitBoost, one column per step, and stopped by five inner folds.",
         source="Landwehr, Hall and Frank (2005); WEKA's `SimpleLogistic`",
-        differences="The inner folds keep each patient's rows together. A blank in an ordinal column gets the "
-        "median, not the mean.",
+        differences="The inner folds keep each patient's rows together. A blank in an ordinal column gets "
+        "the median, not the mean.",
         options={
             "iterations": whole(
                 None, "A fixed number of steps, in place of the inner folds (`-I`)", high=100_000
