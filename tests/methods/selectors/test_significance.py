@@ -38,9 +38,16 @@ def test_boruta_keeps_nothing_of_pure_noise():
 
 @pytest.mark.parametrize("tentative", ["drop", "keep"])
 def test_boruta_keeps_undecided_columns_only_when_asked(tentative):
-    selection = select(mixed_table(), "boruta", trees=30, runs=11, p=1e-6, tentative=tentative)
+    with accounting() as account:
+        selection = select(mixed_table(), "boruta", trees=30, runs=11, p=1e-6, tentative=tentative)
+    assert any("Raise `runs`" in each for each in account.notes)
     assert set(selection.details["decisions"]) == {"tentative"}
     assert len(selection.columns) == (6 if tentative == "keep" else 0)
+
+
+def test_boruta_can_settle_undecided_columns_by_their_medians():
+    selection = select(mixed_table(rows=300), "boruta", trees=60, runs=11, p=1e-6, tentative="median")
+    assert selection.columns.tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize(

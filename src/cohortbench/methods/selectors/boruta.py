@@ -38,12 +38,15 @@ class Boruta(Selector):
             rejected |= undecided & _too_few(hits, run, level)
             undecided = ~(confirmed | rejected)
             # Stop once not even an unbroken run of hits, or of misses, could decide another column.
+            # Deciding by medians needs all the runs.
             decidable = _too_few(np.minimum(hits, run - hits), last, level)
-            if not (undecided & decidable).any():
+            if not (undecided & (decidable | (self.tentative == "median"))).any():
                 break
         medians, shadow_max = np.nanmedian(history[: len(shadows)], axis=0), float(np.median(shadows))
         rescued = {"drop": False, "keep": True, "median": medians > shadow_max}[self.tentative]
-        if not confirmed.any():
+        if 0.5**last >= level:
+            note(f"Boruta can decide nothing in {self.runs} runs with this many columns. Raise `runs`.")
+        elif not confirmed.any():
             note("Boruta confirmed no column.")
         decisions = np.select([confirmed, rejected], ["confirmed", "rejected"], "tentative").tolist()
         details = {"decisions": decisions, "shadow_max": shadow_max}

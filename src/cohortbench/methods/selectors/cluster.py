@@ -25,15 +25,21 @@ class Cluster(Selector):
 
     def select(self, train: Table) -> Selection:
         refuse_wider(train, MOST_CLUSTERED, "Clustering")
-        axes, starts, freedom = _axes(train)
-        outcome = train.y - train.y.mean()
-        explained = np.add.reduceat((outcome @ axes) ** 2, starts) / (outcome @ outcome)
+        encoder, z = encode(train)
+        starts = np.searchsorted(encoder.source, np.arange(train.width))
+        between = z.T @ z
+        between /= len(train)
+        with_outcome = (train.y - train.y.mean()) @ z / (len(train) * train.y.std())
+        for column in np.flatnonzero(train.levels > 2):
+            _decorrelate(between, with_outcome, slice(starts[column], starts[column] + train.levels[column]))
+        freedom = np.add.reduceat((between.diagonal() > 0.5).astype(np.int64), starts)
+        explained = np.add.reduceat(with_outcome**2, starts)
         # Less what chance would explain, or the column with most levels would speak for its cluster.
         scores = np.where(freedom > 0, explained - freedom / (len(train) - 1), -1.0)
         if train.width == 1:
             tree, clusters = np.empty((0, 4)), np.ones(1, dtype=np.int64)
         else:
-            tree = linkage(_distances(axes, starts, freedom), self.linkage)
+            tree = linkage(_distances(between, starts, freedom), self.linkage)
             clusters = self._cut(tree, freedom)
         order = best_first(scores)
         speakers = np.sort(order[np.unique(clusters[order], return_index=True)[1]])
@@ -55,22 +61,18 @@ class Cluster(Selector):
         return fcluster(numbered, len(freedom) - count, "distance")
 
 
-def _axes(train: Table) -> tuple[Floats, Ints, Ints]:
-    """Orthonormal axes for each column, padded with zeros; where each column's start; how many are real."""
-    encoder, z = encode(train)
-    starts = np.searchsorted(encoder.source, np.arange(train.width))
-    axes = z * (np.ptp(z, axis=0) > 1e-6) / np.sqrt(len(train))
-    for column in np.flatnonzero(train.levels > 2):
-        indicators = axes[:, starts[column] : starts[column] + train.levels[column]]
-        values, vectors = np.linalg.eigh(indicators.T @ indicators)
-        indicators[:] = indicators @ (vectors * (values > 1e-9) / np.sqrt(np.maximum(values, 1e-9)))
-    return axes, starts, np.add.reduceat(axes.any(axis=0).astype(np.int64), starts)
+def _decorrelate(between: Floats, with_outcome: Floats, indicators: slice) -> None:
+    """Restate correlations, in place, for uncorrelated axes that span one column's indicators."""
+    values, vectors = np.linalg.eigh(between[indicators, indicators])
+    axes = vectors * (values > 1e-9) / np.sqrt(np.maximum(values, 1e-9))
+    between[:, indicators] = between[:, indicators] @ axes
+    between[indicators] = axes.T @ between[indicators]
+    with_outcome[indicators] = with_outcome[indicators] @ axes
 
 
-def _distances(axes: Floats, starts: Ints, freedom: Ints) -> Floats:
-    """In SciPy's condensed form. The square matrix is large, so it is changed in place."""
-    squares = axes.T @ axes
-    squares *= squares
+def _distances(between: Floats, starts: Ints, freedom: Ints) -> Floats:
+    """In SciPy's condensed form. The matrix of correlations can be large, so it is overwritten."""
+    squares = np.square(between, out=between)
     if len(starts) < len(squares):
         squares = np.add.reduceat(np.add.reduceat(squares, starts, axis=0), starts, axis=1)
     several, constant = np.flatnonzero(freedom > 1), np.flatnonzero(freedom == 0)

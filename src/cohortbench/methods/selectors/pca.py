@@ -29,13 +29,12 @@ class Pca(Selector):
     variance: float | None
 
     def select(self, train: Table) -> Selection:
-        encoder, z = encode(train)
-        shares, vectors = _decomposition(train)
+        encoder, z, shares, vectors = _decomposition(train)
         wanted = self.k or np.searchsorted(shares.cumsum(), self.variance or DEFAULT_VARIANCE, "right") + 1
         if self.k and self.k > len(shares):
             note(f"The training rows have fewer than {self.k} principal components, so all were kept.")
         axes = vectors[:, :wanted]
-        if _is_wide(z):
+        if z is not None:
             axes = z.T @ axes
             axes /= np.linalg.norm(axes, axis=0)
         if axes.size:
@@ -46,15 +45,15 @@ class Pca(Selector):
 
 
 @shared
-def _decomposition(train: Table) -> tuple[Floats, Floats]:
-    """Shares of the variance, falling, with eigenvectors of the smaller of the two product matrices."""
-    z = encode(train)[1]
-    values, vectors = np.linalg.eigh(z @ z.T if _is_wide(z) else z.T @ z)
+def _decomposition(train: Table) -> tuple[Encoder, Floats | None, Floats, Floats]:
+    """Shares of the variance, falling, with their eigenvectors.
+
+    A wide table is decomposed by its rows, and its encoded rows come too: they turn those vectors into axes.
+    """
+    encoder, z = encode(train)
+    wide = z.shape[1] > len(z)
+    values, vectors = np.linalg.eigh(z @ z.T if wide else z.T @ z)
     # Indicators sum to one and columns can be constant. What such directions hold is rounding error, which
     # a classifier that scales its columns would take for data.
     real = np.flatnonzero(values > 1e-11 * max(values.max(initial=0.0), 1.0))[::-1]
-    return values[real] / values[real].sum(), vectors[:, real]
-
-
-def _is_wide(z: Floats) -> bool:
-    return z.shape[1] > len(z)
+    return encoder, z if wide else None, values[real] / values[real].sum(), vectors[:, real]

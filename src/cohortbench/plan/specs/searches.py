@@ -54,7 +54,8 @@ def _backward_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> fl
     if options["ranking"] is not None:
         ranking = inner_seconds(options["ranking"], rows, columns)
         return ranking + _judging_seconds(min(options["sizes"], columns), rows, columns / 3, options)
-    return _judging_seconds(columns**2 / 2 if columns <= MOST_BACKWARD else 0, rows, 0.7 * columns, options)
+    subsets = max(columns**2 - (options["k"] or 1) ** 2, 2) / 2 if columns <= MOST_BACKWARD else 0
+    return _judging_seconds(subsets, rows, 0.7 * columns, options)
 
 
 def _genetic_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
@@ -152,7 +153,7 @@ SPECS = (
         "selectors.sequential:Backward",
         "Drops the column that is missed least, or the tail of a ranking, then keeps the best size.",
         source="Marill and Green 1963; scikit-learn's `SequentialFeatureSelector`",
-        differences=f"Up to {MOST_BACKWARD} columns without a `ranking`. A ranking is made once, from all the "
+        differences=f"Up to {MOST_BACKWARD} columns without a `ranking`. A ranking is made once, from the "
         f"training rows, and its own `k` is ignored. {_JUDGING}",
         options={
             **_wrapper("logistic"),
@@ -170,8 +171,8 @@ SPECS = (
         "Drops the column with the largest p-value from a logistic regression until all are significant.",
         source="R's `glm` with `drop1`, or with the Wald tests of its `summary`",
         differences="A nominal column is tested whole. Where a column separates the outcomes, a likelihood "
-        f"ratio replaces Wald's test. Up to {MOST_COEFFICIENTS} coefficients, and fewer than rows. It may keep "
-        "no column. P-values after selection are too small to report as tests.",
+        f"ratio replaces Wald's test. Up to {MOST_COEFFICIENTS} coefficients, and fewer than rows. "
+        "It may keep no column. P-values after selection are too small to report as tests.",
         options={
             "alpha": number(0.05, "Largest p-value that stays", high=1),
             "test": word("likelihood_ratio", "The test of each column", ("likelihood_ratio", "wald")),
@@ -179,7 +180,7 @@ SPECS = (
         abilities=("slow",),
         uses=("selectors/limits.py", "classifiers/newton.py"),
         seconds=lambda rows, columns, options: (
-            columns * (2e-3 + 3e-7 * rows * columns) if columns < min(rows, MOST_COEFFICIENTS) else 0.0
+            columns * (2e-3 + 2e-7 * rows * columns) if columns < min(rows, MOST_COEFFICIENTS) else 0.0
         ),
     ),
     Spec(

@@ -13,7 +13,7 @@ _RANKER = ("selectors/ranker.py",)
 _CROSSTABS = (*_RANKER, "selectors/discretisation.py")
 TRIALS = ("selectors/trials.py", "selectors/limits.py", "resampling/untreated.py")
 IMPORTANCE = (*_RANKER, *TRIALS, "selectors/importance.py")
-_TIES = "Of columns with equal scores the earlier one is kept."
+_TIES = "Columns with equal scores may come in another order than WEKA's."
 
 
 def inner_seconds(inner: Any, rows: int, columns: int) -> float:
@@ -40,7 +40,7 @@ SPECS = (
         exclusive=tuple(HOW_MANY),
         abilities=("ranks", "missing"),
         uses=_CROSSTABS,
-        seconds=lambda rows, columns, options: 3e-4 + 3e-8 * rows * columns,
+        seconds=lambda rows, columns, options: 2e-4 + 1.5e-8 * rows * columns,
     ),
     Spec(
         "info_gain",
@@ -52,7 +52,7 @@ SPECS = (
         exclusive=tuple(HOW_MANY),
         abilities=("ranks", "missing"),
         uses=_CROSSTABS,
-        seconds=lambda rows, columns, options: 3e-4 + 3e-8 * rows * columns,
+        seconds=lambda rows, columns, options: 2e-4 + 1.5e-8 * rows * columns,
     ),
     Spec(
         "symmetrical_uncertainty",
@@ -64,7 +64,7 @@ SPECS = (
         exclusive=tuple(HOW_MANY),
         abilities=("ranks", "missing"),
         uses=_CROSSTABS,
-        seconds=lambda rows, columns, options: 3e-4 + 3e-8 * rows * columns,
+        seconds=lambda rows, columns, options: 2e-4 + 1.5e-8 * rows * columns,
     ),
     Spec(
         "relieff",
@@ -81,7 +81,7 @@ SPECS = (
         abilities=("ranks", "missing"),
         uses=_RANKER,
         seconds=lambda rows, columns, options: (
-            1e-3 + min(rows, options["samples"]) * (rows + 100) * (4e-10 * columns + 2e-9)
+            1e-3 + min(rows, options["samples"]) * (rows + 100) * (2e-10 * columns + 2e-9)
         ),
     ),
     Spec(
@@ -132,7 +132,7 @@ SPECS = (
         abilities=("ranks", "slow"),
         uses=(*IMPORTANCE, "classifiers/lvq.py", "classifiers/knn.py"),
         seconds=lambda rows, columns, options: (
-            0.01 + columns * (2e-3 + 3e-8 * max(rows, 1500) * columns) * (options["variant"] == "model")
+            0.01 + columns * (1e-3 + 1.5e-8 * max(rows, 1500) * columns) * (options["variant"] == "model")
         ),
     ),
     Spec(
