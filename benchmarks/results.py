@@ -48,7 +48,7 @@ def desuky(rerun: Rerun) -> Iterator[str]:
                 f"{', '.join(line.labels)} ({printed:.2f}; seeds {seeds.min():.2f} to {seeds.max():.2f})"
             )
     yield (
-        f"{len(lines) - len(outside)} of the {len(lines)} published accuracies lie within the range of the seeds."
+        f"{len(lines) - len(outside)} of the {len(lines)} published accuracies lie in the seeds' range."
         + (f" Outside it: {'; '.join(outside)}." if outside else "")
     )
     best = max(accuracy.mean(line.leak_free) for line in lines)
@@ -59,8 +59,9 @@ def desuky(rerun: Rerun) -> Iterator[str]:
     trained, held_out = (
         100 * rerun.find(part, "RF", "SVM").mean("g_mean") for part in ("training_rows", "leak_free")
     )
+    printed = rerun.design.published["table_5"]["SVM (RF)"][2]
     yield (
-        f"The SVM after ReliefF has a published G-mean of {rerun.design.published['table_5']['SVM (RF)'][2]}. "
+        f"The SVM after ReliefF has a published G-mean of {printed}. "
         f"Here it has {trained:.1f} on its training rows, and {held_out:.1f} cross-validated."
     )
 
@@ -70,8 +71,8 @@ def umar(rerun: Rerun) -> Iterator[str]:
     headline = next(line for line in lines if line.published)
     printed, result = headline.published["accuracy"], headline.as_published
     yield (
-        f"Chi-square with logistic regression averages {ACCURACY.mean(result):.1f}% over the splits, of which "
-        f"{ACCURACY.reaching(result, printed):.1f}% reach the published {printed}%."
+        f"Chi-square with logistic regression averages {ACCURACY.mean(result):.1f}% over the splits, "
+        f"of which {ACCURACY.reaching(result, printed):.1f}% reach the published {printed}%."
     )
     everything, majority = (ACCURACY.mean(lines[at].as_published) for at in (0, -1))
     yield f"With all features it averages {everything:.1f}%, and the majority class {majority:.1f}%."
@@ -87,7 +88,7 @@ def khan(rerun: Rerun) -> Iterator[str]:
         )
     if (accuracy := ACCURACY.mean(rerun.find("cnn_splits", khan2025.ALL, "CNN", layers=3))) is not None:
         printed = rerun.design.published["cnn"][3]["accuracy"]
-        yield f"The CNN with three layers averages {accuracy:.1f}% accuracy, against the published {printed}%."
+        yield f"The three-layer CNN averages {accuracy:.1f}% accuracy, against the published {printed}%."
 
 
 def hamidi(rerun: Rerun) -> Iterator[str]:
@@ -102,8 +103,8 @@ def hamidi(rerun: Rerun) -> Iterator[str]:
             for each, ratio in cells
         )
         yield (
-            f"{cells[0][0].protocol.label.capitalize()}, {cheaper} of the {len(cells)} cost-sensitive models cost "
-            "less than both treating all and treating none."
+            f"{cells[0][0].protocol.label.capitalize()}, {cheaper} of the {len(cells)} cost-sensitive "
+            "models cost less than both treating all and treating none."
         )
 
 

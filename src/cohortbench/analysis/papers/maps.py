@@ -13,7 +13,6 @@ from cohortbench.methods.imputation import impute
 from cohortbench.methods.selectors.pca import Pca
 from cohortbench.methods.table import Floats, Ints, Table
 
-PATIENTS_PER_NODE = 12
 LONGEST_SIDE = 10
 STEPS_PER_NODE = 100
 
@@ -43,12 +42,14 @@ def principal_plane(cohort: Cohort) -> Plane | None:
     return Plane(points / points.std(axis=0), selection.details["variance"]) if points.shape[1] == 2 else None
 
 
-def self_organising_map(cohort: Cohort, features: Collection[str], seed: int) -> SelfOrganisingMap:
+def self_organising_map(
+    cohort: Cohort, features: Collection[str], per_node: int, seed: int
+) -> SelfOrganisingMap:
     """Kohonen (1990), on the standardised features. A nominal column has a plane per indicator."""
     positions = np.array([at for at, name in enumerate(cohort.names) if name in features])
     table = _filled(cohort).columns(positions)
     encoder, z = encode(table)
-    side = min(max(math.isqrt(len(z) // PATIENTS_PER_NODE), 2), LONGEST_SIDE)
+    side = min(max(math.isqrt(len(z) // per_node), 2), LONGEST_SIDE)
     trained = MiniSom(side, side, z.shape[1], sigma=side / 3, random_seed=seed)
     trained.random_weights_init(z)
     trained.train(z[np.random.default_rng(seed).permutation(len(z))], STEPS_PER_NODE * side**2)

@@ -20,7 +20,8 @@ choices:
   - The dendrogram is cut into half as many clusters as there are features, and each keeps one.
   - The genetic algorithm has a population of 50 and 40 generations (20 and 10), judged by naive Bayes's AUC.
   - The chosen model has the highest leak-free AUC in the development rows.
-  - The self-organising map is a square of about 12 patients per node, 10 by 10 at most.
+  - The self-organising map is a square of at most 10 by 10 nodes, with 6 or more patients per node on average
+    (15 for your own data).
 
 methods:
   classifier:

@@ -40,7 +40,7 @@ parts:
     impute: mean
     grids:
       - &smo {selectors: [none, "Relief, then genetic"], classifiers: [SMO], resampling: [none, MetaCost]}
-      - &weights {selectors: [Relief], classifiers: [majority]}
+      - &weights {selectors: [Relief, "Relief, then genetic"], classifiers: [majority]}
   leak_free:
     validation: {folds: 5, repeats: 2, nested: false}
     impute: mean

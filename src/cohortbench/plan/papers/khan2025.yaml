@@ -6,7 +6,7 @@ choices:
   - The paper's one 70/30 split is redrawn without stratifying, 500 times for untuned models, 20 times for tuned
     ones and the ANN, 5 times for Tables 6 and 8, and 3 times for the CNN. Quick effort has 30, 4, 2 and no CNN.
   - As published, backward elimination runs once on all rows, as the paper reports one set of features. It
-    tests each nominal feature whole, by likelihood ratio.
+    tests each nominal feature whole, by Wald's test.
   - Untuned models have scikit-learn's and XGBoost's defaults, so the SVM has an RBF kernel and naive Bayes is
     Gaussian.
   - The paper lists no tuning grids. Those here are small, and are searched by AUC in five inner folds (three
@@ -16,7 +16,7 @@ choices:
 methods:
   selector:
     All features: none
-    Backward elimination: backward_p
+    Backward elimination: {backward_p: {test: wald}}
   classifier:
     Logistic regression: logistic
     k-NN: knn

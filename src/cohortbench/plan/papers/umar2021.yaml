@@ -7,8 +7,10 @@ own_datasets: [hepatitis]
 choices:
   - The paper's one 80/20 split is redrawn 500 times (30 at quick effort), without stratifying, as in scikit-learn.
   - Blanks are filled by median and mode, and columns standardised. These steps and selection use training rows.
-  - Chi-square is scikit-learn's chi2, although the text describes a discretising one. It keeps nine features,
-    as in the paper's Table 2; the text says both nine and ten.
+  - Chi-square discretises numbers, as the text describes. It keeps nine features, as in the paper's Table 2;
+    the text says both nine and ten.
+  - The features in that table look more like the choice of scikit-learn's chi2, shown as "Chi-square of counts".
+    That statistic depends on how a column is coded. Binary ones are 0 and 1 here, but 1 and 2 in the UCI file.
   - The genetic algorithm has a population of 20. Fitness is the accuracy of logistic regression in three
     folds of the training rows, and its choice serves all three classifiers.
   - The classifiers have scikit-learn's defaults, so the SVM has an RBF kernel and naive Bayes is Gaussian.
@@ -16,7 +18,8 @@ choices:
 methods:
   selector:
     All features: none
-    Chi-square: {chi2: {k: 9, variant: counts}}
+    Chi-square: {chi2: {k: 9}}
+    Chi-square of counts: {chi2: {k: 9, variant: counts}}
     Genetic algorithm:
       genetic: {generations: 10, population: 20, classifier: logistic, metric: accuracy, folds: 3}
     PCA: {pca: {k: 2}}
@@ -31,7 +34,7 @@ parts:
     as_published: {}
     validation: {holdout: 0.2, stratify: false, repeats: {quick: 30, full: 500}, nested: false}
     grids: &grids
-      - selectors: [All features, Chi-square, Genetic algorithm, PCA]
+      - selectors: [All features, Chi-square, Genetic algorithm, PCA, Chi-square of counts]
         classifiers: [Logistic regression, SVM, Naive Bayes]
       - classifiers: [Majority class]
   leak_free:

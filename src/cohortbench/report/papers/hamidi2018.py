@@ -32,7 +32,7 @@ def _weights_table(rerun: Rerun) -> TextTable:
     if relief is None or not relief.ok:
         return absent(rerun, name, title, why_not(relief))
     folds = rerun.find("leak_free", "Relief", "majority")
-    both = [rerun.find(part, SELECTORS["Selection"], "SMO") for part in PARTS]
+    both = [rerun.find(part, SELECTORS["Selection"], "majority") for part in PARTS]
     final, by_fold, finally_by_fold = (
         each.kept_shares() if each else {} for each in (both[0], folds, both[1])
     )

@@ -90,8 +90,13 @@ def _about(results: Iterable[Result | None]) -> list[str]:
         f"{record.reason}"
         for record in (result.scored.record for result in shown if not result.ok)
     )
-    warnings = list(dict.fromkeys(text for result in shown for text in result.scored.record.warnings))
-    lines = [f"In some fits: {text}" for text in warnings[:WARNINGS_SHOWN]]
+    warnings: dict[str, dict[str, None]] = {}
+    for result in flawed_first:
+        for text in result.scored.record.warnings:
+            warnings.setdefault(text, {})[result.protocol.label.replace(" ", "-")] = None
+    lines = [f"In some {' and '.join(under)} fits: {text}" for text, under in warnings.items()][
+        :WARNINGS_SHOWN
+    ]
     if len(warnings) > WARNINGS_SHOWN:
         lines.append("scores.csv has further warnings.")
     return [*protocols, *stopped, *lines]

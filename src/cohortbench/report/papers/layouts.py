@@ -7,6 +7,7 @@ import numpy as np
 
 from cohortbench.analysis.papers.rerun import Rerun, Result
 from cohortbench.methods.table import Floats
+from cohortbench.metrics.measures import WHY_UNDEFINED
 from cohortbench.report.papers.labels import published_label, table
 from cohortbench.report.tables import TextTable, Value
 
@@ -128,13 +129,14 @@ def stacked(
                 rows.append([*line.labels, figures_of(result), *(each.text(result) for each in measures)])
     if any(each.sd(line.as_published) is not None for line in lines for each in measures):
         notes = [*notes, MEAN_AND_SD]
-    undefined = dict.fromkeys(
-        f"{each.heading.removesuffix(' %')} is undefined where {reason.partition(' in ')[0]}; "
-        "means leave such seeds out."
-        for result in _results(lines)
+    undefined = [
+        f"{each.heading.removesuffix(' %')} is undefined, and left out of any mean, where "
+        f"{WHY_UNDEFINED[each.metric]}."
         for each in measures
-        if result and (reason := result.scored.record.undefined.get(each.metric))
-    )
+        if any(
+            result and result.ok and np.isnan(result.by_seed(each.metric)).any() for result in _results(lines)
+        )
+    ]
     columns = [*headings, "Figures", *(each.heading for each in measures)]
     return table(rerun, name, title, columns, rows, _results(lines), [*notes, *undefined])
 

@@ -16,7 +16,7 @@ from cohortbench.report.papers.labels import Exhibit, absent, figure, shortened
 from cohortbench.report.privacy import SMALLEST
 
 MOST_POINTS = 600
-MOST_PLANES = 13
+MOST_PLANES = 21
 SHADES = matplotlib.colormaps["cividis"].resampled(24)  # few enough for the colour bar to be no bitmap
 REACH = 3.0  # SDs each way; the outermost bins take the patients beyond
 
@@ -58,7 +58,8 @@ def binned(plane: Plane, rows: np.ndarray, public: bool) -> Floats:
 def map_figure(rerun: Rerun, name: str, title: str, features: Collection[str], seed: int) -> Exhibit:
     if not features:
         return absent(rerun, name, title, "No model kept a predictor.")
-    panels = map_panels(self_organising_map(rerun.development, features, seed), rerun.public)
+    per_node = 6 if rerun.public else 3 * SMALLEST  # larger nodes leave less to mask
+    panels = map_panels(self_organising_map(rerun.development, features, per_node, seed), rerun.public)
     shown = panels[: MOST_PLANES + 3]
     across = min(len(shown), 4)
     down = math.ceil(len(shown) / across)

@@ -20,9 +20,10 @@ from cohortbench.report.papers.layouts import (
 from cohortbench.report.papers.maps import components_figure
 from cohortbench.report.tables import TextTable
 
-SELECTORS = ("All features", "Chi-square", "Genetic algorithm", "PCA")
+SELECTORS = ("All features", "Chi-square", "Genetic algorithm", "PCA", "Chi-square of counts")
 CLASSIFIERS = ("Logistic regression", "SVM", "Naive Bayes")
 HEADINGS = ("Features", "Classifier")
+COUNTS = "Chi-square discretises, as the paper describes. Chi-square of counts is scikit-learn's chi2."
 PARTS = ("as_published", "leak_free")
 
 
@@ -30,13 +31,14 @@ def exhibits(rerun: Rerun) -> list[Exhibit]:
     grid = lines(rerun)
     notes = [
         "The paper's text gives one figure, from one split. The last row is not the paper's: it predicts "
-        "the commoner outcome for everyone."
+        "the commoner outcome for everyone.",
+        COUNTS,
     ]
     measures = ["Precision and recall are those of the event."]
     return [
         _features_table(rerun),
         components_figure(rerun, "figure-3", "Figure 3. Principal components"),
-        *(_accuracy_figure(rerun, number, selector) for number, selector in enumerate(SELECTORS[1:], 4)),
+        *(_accuracy_figure(rerun, number, selector) for number, selector in enumerate(SELECTORS[1:4], 4)),
         side_by_side(rerun, "accuracy", "Accuracy in Figures 4 to 6", HEADINGS, grid, [ACCURACY], notes),
         stacked(
             rerun,
@@ -64,8 +66,9 @@ def _line(rerun: Rerun, selector: str, classifier: str) -> Line:
 
 def _features_table(rerun: Rerun) -> TextTable:
     columns, shown = {}, []
-    for selector, printed in rerun.design.published["table_2"].items():
-        columns[f"{selector}, {published_label(rerun)}"] = printed
+    for selector in ("Chi-square", "Genetic algorithm", "Chi-square of counts"):
+        if printed := rerun.design.published["table_2"].get(selector):
+            columns[f"{selector}, {published_label(rerun)}"] = printed
         for result in (rerun.find(part, selector, CLASSIFIERS[0]) for part in PARTS):
             assert result
             columns[f"{selector}, {result.protocol.label}"] = with_shares(result.usually_kept())
@@ -73,7 +76,8 @@ def _features_table(rerun: Rerun) -> TextTable:
     rows = [[number, *row] for number, row in enumerate(zip_longest(*columns.values()), 1)]
     notes = [
         "Each training set makes its own choice. Listed are the features kept most often, as many as are "
-        "typically kept, with the share of training sets that keep each."
+        "typically kept, with the share of training sets that keep each.",
+        COUNTS,
     ]
     return table(rerun, "table-2", "Table 2. Selected features", ["No.", *columns], rows, shown, notes)
 
@@ -115,7 +119,7 @@ def _time_table(rerun: Rerun, grid: list[Line]) -> TextTable:
     rows = [[*line.labels, milliseconds(line.as_published), milliseconds(line.leak_free)] for line in grid]
     notes = [
         "Milliseconds to impute, select, fit and predict for one training set, on the machine that ran the "
-        "study. The paper's text gives no times."
+        "study. A classifier's first cell also pays for loading it. The paper's text gives no times."
     ]
     results = [result for line in grid for result in (line.as_published, line.leak_free)]
     columns = [*HEADINGS, "CPU ms, as published", "CPU ms, leak-free"]
