@@ -50,5 +50,5 @@ def test_the_committed_page_is_current():
 
 
 def test_listing_loads_no_numerical_library():
-    code = "import sys; from cohortbench.cli.methods import listing; listing(None); print('numpy' in sys.modules)"
+    code = "import sys, cohortbench.cli.methods as page; page.listing(None); print('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"

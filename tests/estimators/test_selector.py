@@ -31,10 +31,10 @@ def test_every_selector_returns_the_kept_columns_as_they_were(name, patients):
 @pytest.mark.parametrize(
     ("name", "weka"),
     [
-        ("info_gain", "InfoGain"),
-        ("symmetrical_uncertainty", "SymmetricalUncert"),
-        ("chi2", "ChiSquared"),
-        ("relieff", "ReliefF"),
+        ("info_gain", "info_gain"),
+        ("symmetrical_uncertainty", "symmetrical_uncertainty"),
+        ("chi2", "chi_squared"),
+        ("relieff", "relieff"),
     ],
 )
 def test_bare_rankers_equal_weka_on_a_frame_with_blanks(name, weka):

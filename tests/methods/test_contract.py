@@ -22,9 +22,9 @@ AXES = ("selector", "classifier", "resampling")
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
-def outcome(axis, name, table):
+def outcome(axis, name, table, **options):
     """Run a method as the engine does, check what it returns, and give that as arrays."""
-    method = build(tiny(axis, name))
+    method = build(tiny(axis, name, **options))
     if axis == "classifier":
         scores = stages.fit_and_score(table, method, table.x)
         assert scores.shape == (len(table),) and scores.dtype == np.float64 and np.isfinite(scores).all()
@@ -58,7 +58,7 @@ def test_a_method_is_deterministic_and_writes_to_nothing_that_is_shared(axis, na
     np.random.seed(1)
     with sharing(Memo(1 << 26)):
         assert same(outcome(axis, name, table), alone)
-        # Through the memo these are the very arrays that the method has just been given.
+        # Logistic regression now reads, from the memo, the imputed and encoded rows that the method had.
         fresh = replace(mixed_table(60, blanks=blanks), groups=table.groups)
         shared = stages.fit_and_score(table, make("classifier", "logistic"), table.x)
     assert np.array_equal(shared, stages.fit_and_score(fresh, make("classifier", "logistic"), fresh.x))
@@ -92,15 +92,37 @@ def awkward_tables():
 
 
 @every(*AXES)
-def test_a_method_runs_on_awkward_tables(axis, name):
+def test_a_method_runs_on_awkward_tables_unless_it_needs_more_rows_than_columns(axis, name):
     tables = list(awkward_tables())
     # JAX compiles anew for each shape of table.
     for kind, table in tables[1::5] if REGISTRY[axis][name].extra else tables:
         try:
             outcome(axis, name, table)
+        except Skip as reason:
+            assert kind == "wide" and f"{len(table)} rows" in str(reason), kind
         except Exception as error:
             error.add_note(f"The table: {kind}")
             raise
+
+
+def edge_values(option):
+    """Each word that an option takes, its lowest value, and the highest of a share."""
+    if option.kind == "flag":
+        return [not option.default]
+    lowest = [max(option.low, 1e-6) if option.low > 0 else option.low] if np.isfinite(option.low) else []
+    return [*option.words, *lowest, *([1] if option.high == 1 else [])]
+
+
+@every(*AXES)
+def test_a_method_runs_at_the_edge_of_each_option(axis, name):
+    spec, table = REGISTRY[axis][name], mixed_table(60, blanks=0.05)
+    for key, option in {} if spec.extra else spec.options.items():
+        for value in edge_values(option):
+            try:
+                outcome(axis, name, table, **{key: value})
+            except Exception as error:
+                error.add_note(f"The option: {key} = {value}")
+                raise
 
 
 @every(*AXES)
@@ -127,6 +149,8 @@ def test_a_classifier_learns_and_scores_each_row_by_itself(name):
 @every("classifier")
 def test_weights_are_honoured_or_refused(name):
     table, classifier = mixed_table(60), build(tiny("classifier", name))
+    if name == "cart":
+        table.x[:, [0, 3, 4, 5]] = 0  # a full tree shows weights only in leaves that it cannot split
     heavy = [replace(table, weights=np.where(table.y == outcome, 20.0, 1.0)) for outcome in (0, 1)]
     if classifier.can("weights"):
         low, high = (stages.fit(rows, classifier).score(mixed_table(60, seed=1).x).mean() for rows in heavy)

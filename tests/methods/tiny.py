@@ -39,9 +39,9 @@ def small_entry(axis, entry):
     return {name: {**given, **small_options(axis, name)}}
 
 
-def tiny(axis, name):
+def tiny(axis, name, **options):
     cell = {"classifier": choose("classifier", "logistic"), "resampling": choose("resampling", "none")}
-    return choose(axis, small_entry(axis, name)).within(cell)
+    return choose(axis, {name: small_options(axis, name) | options}).within(cell)
 
 
 def installed(spec):

@@ -83,6 +83,13 @@ class CohortClassifier(ClassifierMixin, Estimator):
         margin = self._scores(X)
         return margin if self._labels.event else -margin
 
+    def __getattr__(self, key: str) -> Any:
+        if key == "predict_proba":
+            raise AttributeError(
+                f"{self.name} gives margins, not probabilities. Use decision_function, or add calibrate='platt'."
+            )
+        return super().__getattr__(key)
+
     def _scores(self, rows: Any) -> Floats:
         check_is_fitted(self)
         return self.model_.score(self._header.coded(rows))

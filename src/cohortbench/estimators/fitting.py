@@ -77,7 +77,10 @@ class Estimator(Parameters):
         reads_blanks = any(build(each).can("reads_blanks") for each in might)
         if self.impute == "none" or (self.impute == "auto" and method.can("missing") and not reads_blanks):
             return None, train
-        return impute(train, "median" if self.impute == "auto" else self.impute)
+        return impute(train, self._how_to_impute())
+
+    def _how_to_impute(self) -> str:
+        return "median" if self.impute in ("auto", "none") else self.impute
 
     @contextmanager
     def _noting(self) -> Iterator[None]:

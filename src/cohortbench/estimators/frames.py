@@ -13,6 +13,7 @@ from cohortbench.methods.table import Flags, Floats, Ints
 from cohortbench.plan.errors import UserError
 
 MAX_TEXT_LEVELS = 1000
+_FLOAT = np.dtype(np.float64)
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
@@ -57,10 +58,10 @@ class Header:
         frame = self.aligned(rows)
         singly = sorted({*self.categories, *_not_numbers(frame)})
         if not singly:
-            x = frame.to_numpy(dtype=np.float64, na_value=np.nan)
+            x = _floats(frame)
         else:
             x, plain = np.empty(frame.shape), np.setdiff1d(np.arange(frame.shape[1]), singly)
-            x[:, plain] = frame.iloc[:, plain].to_numpy(dtype=np.float64, na_value=np.nan)
+            x[:, plain] = _floats(frame.iloc[:, plain])
             for at in singly:
                 column = frame.iloc[:, at]
                 x[:, at] = _codes(column, self.categories[at]) if at in self.categories else _numbers(column)
@@ -76,10 +77,11 @@ class Header:
         if not isinstance(like, pd.DataFrame) and not self.categories:
             return x
         dtypes = self.aligned(like).dtypes.tolist()
-        changed = [at for at, dtype in enumerate(dtypes) if dtype != np.float64]
+        changed = [at for at, dtype in enumerate(dtypes) if dtype is not _FLOAT]
         columns = {at: _values(x[:, at], self.categories.get(at), dtypes[at]) for at in changed}
-        floats = np.setdiff1d(np.arange(len(dtypes)), changed)
-        frame = pd.DataFrame(x[:, floats], columns=floats).join(pd.DataFrame(columns)).sort_index(axis=1)
+        frame = pd.DataFrame(x, copy=False)
+        if changed:
+            frame = pd.concat([frame.drop(columns=changed), pd.DataFrame(columns)], axis=1).sort_index(axis=1)
         return frame.to_numpy() if self.names is None else frame.set_axis(self.names, axis=1)
 
 
@@ -95,6 +97,13 @@ def as_frame(rows: Any) -> pd.DataFrame:
     if rows.columns.has_duplicates:
         raise UserError(f"X has several columns named {_some(rows.columns[rows.columns.duplicated()])}.")
     return rows
+
+
+def _floats(numbers: pd.DataFrame) -> Floats:
+    values = numbers.to_numpy()
+    if values.dtype == object:  # nullable columns
+        return numbers.to_numpy(dtype=np.float64, na_value=np.nan)
+    return values.astype(np.float64, copy=False)
 
 
 def _not_numbers(frame: pd.DataFrame) -> list[int]:

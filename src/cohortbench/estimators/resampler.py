@@ -49,7 +49,7 @@ class CohortResampler(Estimator):
         train = self._table(X, y, groups)
         treatment, classifier = map(build, self._choices())
         with self._noting():
-            train = self._imputed(train, treatment)[1]
+            train = self._imputed(train, treatment)[1] if train.has_blanks else train
             self.sample_indices_ = np.arange(len(train))
             if isinstance(treatment, Resampler):
                 # Rows keep the group of their source, so groups of one row each trace where they came from.

@@ -43,12 +43,12 @@ class CohortSelector(TransformerMixin, Estimator):
         train = self._table(X, y, groups)
         selector = build(self._choices()[0])
         with self._noting():
-            imputer, train = self._imputed(train, selector)
-            self._selection = selection = stages.select(train, selector)
+            imputer, filled = self._imputed(train, selector) if train.has_blanks else (None, train)
+            self._selection = selection = stages.select(filled, selector)
             self._made = 0
             if selection.projection is not None:
                 # New columns cannot be made from blanks.
-                self._imputer = imputer or impute(train)[0]
+                self._imputer = imputer or impute(train, self._how_to_impute())[0]
                 self._made = selection.projection.apply(self._imputer.apply(train.x[:1])).shape[1]
             if selection.scores is not None:
                 self.scores_ = selection.scores.copy()
