@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from cohortbench.cohorts.apply import read_predictors
+from cohortbench.cohorts.apply import read_patients, read_predictors
 from cohortbench.plan.errors import UserError
 from tests.cohorts.registry import loaded, registry, saved, source_of
 
@@ -39,3 +39,12 @@ def test_absent_columns_and_stray_text_are_refused(model, tmp_path):
         read_predictors(saved(tmp_path, TABLE.drop(columns=["age", "killip"])), cohort.columns, reading)
     with pytest.raises(UserError, match="'old' in row 2"):
         read_predictors(saved(tmp_path, TABLE[:1].assign(age="old")), cohort.columns, reading)
+
+
+def test_ids_can_be_written_back_as_they_were(model, tmp_path):
+    cohort, reading = model
+    ids = ["007", "7", "1e3", "ab", "AB"]
+    records = read_patients(
+        saved(tmp_path, TABLE[:5].assign(mrn=ids).to_csv() + "\n"), cohort.columns, reading
+    )
+    assert [records.columns["mrn"].text(row) for row in range(len(records))] == ids

@@ -1,5 +1,6 @@
 import gzip
 import re
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -94,6 +95,19 @@ def with_value_labels(writer):
     return write
 
 
+def write_ods(table, path):
+    def cell(text):
+        kind = f'"float" office:value="{text}"' if text[:1].isdigit() else '"string"'
+        return f"<table:table-cell office:value-type={kind}><text:p>{text}</text:p></table:table-cell>"
+
+    rows = (map(cell, row.split(",")) for row in table.to_csv(index=False).splitlines())
+    body = "".join(f"<table:table-row>{''.join(row)}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="One">{body}</table:table>')
+
+
 def for_r(table):
     return table.astype({"sex": "category", "smoker": object, "died": object})
 
@@ -107,6 +121,7 @@ WRITERS = {
         .assign(died=table.died == "Yes")
         .to_parquet(path)
     ),
+    "a.ods": write_ods,
     "a.arff": write_arff,
     "a.sav": with_value_labels(pyreadstat.write_sav),
     "a.dta": with_value_labels(pyreadstat.write_dta),
@@ -253,3 +268,48 @@ def test_every_reader_refuses_a_table_past_a_limit(name, limit, tmp_path, monkey
     WRITERS[name](TABLE, tmp_path / name)
     monkeypatch.setattr(limits, limit, 5)
     assert "the limit is 5" in refusal(tmp_path / name)
+
+
+def r_vector(cells, **attributes):
+    """In R's text serialisation, as `saveRDS(ascii = TRUE)` writes it."""
+    if isinstance(cells[0], str):
+        kind, body = 16, [part for text in cells for part in (262153, len(text), text)]
+    elif isinstance(cells[0], list):
+        kind, body = 19, [part for vector in cells for part in vector]
+    else:
+        kind, body = 14, cells
+    pairs = [part for name, each in attributes.items() for part in (1026, 1, 262153, len(name), name, *each)]
+    flags = 512 * bool(attributes) + 256 * ("class" in attributes)
+    return [kind + flags, len(cells), *body, *pairs, *([254] if attributes else [])]
+
+
+def test_dates_and_value_labels_of_an_r_tibble():
+    labelled = {
+        "labels": r_vector([1, 2], names=r_vector(["male", "female"])),
+        "class": r_vector(["haven_labelled", "vctrs_vctr", "double"]),
+    }
+    columns = [
+        r_vector([18262, 18263], **{"class": r_vector(["Date"])}),
+        r_vector(
+            [1577921400, 0], tzone=r_vector(["Asia/Tokyo"]), **{"class": r_vector(["POSIXct", "POSIXt"])}
+        ),
+        r_vector([2, 1], **labelled),
+    ]
+    tibble = {
+        "names": r_vector(["day", "moment", "sex"]),
+        "row.names": r_vector(["a", "b"]),
+        "class": r_vector(["tbl_df", "tbl", "data.frame"]),
+    }
+    content = lines(*map(str, ["A", 2, 262658, 131840, *r_vector(columns, **tibble)])).encode()
+    first = [each.text(0)[:16] for each in read_records(content, "a.rds", Reading()).columns.values()]
+    assert first == ["2020-01-01 00:00", "2020-01-02 08:30", "female"]
+
+
+def test_a_note_over_several_lines_is_one_cell(clean, tmp_path):
+    remarks = [f"Seen on round {number},\nthen sent home" for number in range(80)]
+    assert_same(read(saved(tmp_path, TABLE.assign(remark=remarks))), clean)
+
+
+def test_lines_may_be_very_long():
+    text = lines(*(",".join(f"{row}{at:0>150}" for at in range(1000)) for row in "ab"))
+    assert len(read_records(text.encode(), "a.csv", Reading()).columns) == 1000

@@ -1,7 +1,6 @@
 """New patients, read into the columns that a model was fitted on."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,8 @@ def read_predictors(
 ) -> tuple[NDArray[np.float64], list[str]]:
     """One row of `x` for each row of the file that is not empty, and notes.
 
-    `reading` is the `source.settings.reading` of the development cohort, with any keys replaced.
+    `reading` is the `source.settings.reading` of the development cohort, plus the new file's own `encoding`
+    and `sheet` if it needs them.
     """
     return predictors_of(read_patients(path, columns, reading), columns, reading, path.name)
 
@@ -31,12 +31,7 @@ def read_predictors(
 def read_patients(path: Path, columns: Sequence[Column], reading: Mapping[str, Any]) -> Records:
     """The file as it is, for a caller that also wants its row numbers or an ID column."""
     names = [column.name for column in columns]
-    settings, content = parse(Reading, reading), file_bytes(path)
-    if settings.sheet:
-        with suppress(UserError):
-            return read_records(content, path.name, settings, names)
-    # A new workbook need not call its only sheet what the development one did.
-    return read_records(content, path.name, settings.model_copy(update={"sheet": None}), names)
+    return read_records(file_bytes(path), path.name, parse(Reading, reading), names, verbatim=True)
 
 
 def predictors_of(

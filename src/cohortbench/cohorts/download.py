@@ -64,7 +64,7 @@ def read_download(content: bytes, entry: Entry) -> Records:
 
 
 def values_digest(records: Records) -> str:
-    """The same for every copy of a table, however it was saved. Rounded, as saving can change a last digit."""
+    """The same for every copy of a table. Rounded, because saving it again can change a last digit."""
     return digest(
         [
             [folded(name), np.round(values.numbers, 6).tolist(), [folded(word) for word in values.words]]

@@ -54,6 +54,7 @@ class Values:
     words: tuple[str, ...] = ()  # distinct when folded, in folded order, each in use
     codes: NDArray[np.int64] | None = None  # positions in `words`, else -1; None without words
     categorical: bool = False  # the file itself declares it a category
+    verbatim: NDArray[np.object_] | None = None  # each cell as written, where that is asked for
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -91,7 +92,8 @@ class Values:
         return found | np.array([*(folded(word) in texts for word in self.words), False])[self.codes]
 
     def take(self, rows: NDArray[np.bool_]) -> "Values":
-        return self._with(self.numbers[rows], None if self.codes is None else self.codes[rows])
+        taken = self._with(self.numbers[rows], None if self.codes is None else self.codes[rows])
+        return taken if self.verbatim is None else replace(taken, verbatim=self.verbatim[rows])
 
     def blanked(self, rows: NDArray[np.bool_]) -> "Values":
         if not rows.any():
@@ -108,6 +110,8 @@ class Values:
         )
 
     def text(self, row: int) -> str:
+        if self.verbatim is not None:
+            return (self.verbatim[row] or "").strip()
         if self.codes is not None and self.codes[row] >= 0:
             return self.words[self.codes[row]]
         return "" if self.blank[row] else spelt(float(self.numbers[row]))

@@ -55,7 +55,7 @@ _CODES = _by_column(lambda code: (EVERY_COLUMN, code))
 
 
 class Reading(Strict):
-    """How a file's cells become values. A saved model carries these, to read new patients the same way."""
+    """How a file's cells become values."""
 
     encoding: str | None = None
     sheet: str | None = None
@@ -109,8 +109,8 @@ class Dataset(Reading):
 
     @property
     def reading(self) -> dict[str, Any]:
-        """The JSON-able reader settings that `cohorts.apply.read_predictors` takes."""
-        return self.model_dump(mode="json", include=set(Reading.model_fields))
+        """What carries over to a file of new patients, as JSON for `cohorts.apply.read_predictors`."""
+        return self.model_dump(mode="json", include={"decimal", "missing", "range"})
 
     def changed_by(self, changes: "Dataset") -> "Dataset":
         """A catalogue cohort's settings with a user's entry on top. Lists of columns add up."""

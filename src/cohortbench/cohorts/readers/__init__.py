@@ -33,18 +33,22 @@ def file_bytes(path: Path) -> bytes:
         raise UserError(f"Cannot read {path}: {failure.strerror}.") from None
 
 
-def read_records(content: bytes, file: str, reading: Reading, expected: Collection[str] = ()) -> Records:
+def read_records(
+    content: bytes, file: str, reading: Reading, expected: Collection[str] = (), *, verbatim: bool = False
+) -> Records:
     """`expected` names columns that the header should have, which tells it from a title above it."""
     suffix = PurePath(file).suffix.lower()
     if suffix == ".gz":
-        return read_records(_unzipped(content, file), PurePath(file).stem, reading, expected)
+        return read_records(
+            _unzipped(content, file), PurePath(file).stem, reading, expected, verbatim=verbatim
+        )
     if suffix not in READERS:
         raise UserError(
             f"Cannot tell the format of {file} from its name. Known endings: {' '.join(READERS)}."
         )
     if not content:
         raise UserError(f"{file} is empty. Export the table again.")
-    request = Request(file, suffix, reading, tuple(expected))
+    request = Request(file, suffix, reading, tuple(expected), verbatim)
     return to_records(import_module(f"{__name__}.{READERS[suffix]}").read(content, request), request)
 
 

@@ -46,7 +46,7 @@ def read(content: bytes, request: Request) -> Grid:
     encoding = codecs.lookup(request.reading.encoding or "utf-8").name.removesuffix("-sig")
     try:
         layout = _layout(_first_lines(content, encoding, request), request)
-        lines = content.count(b"\n") or content.count(b"\r")
+        lines = (content.count(b"\n") or content.count(b"\r")) + (not content.endswith((b"\n", b"\r")))
         check_size(request.file, rows=lines - layout.lines_above, columns=layout.width)
         if not layout.width:
             raise UserError(f"{request.file} has a header but no rows of data: the table is empty.")
@@ -59,7 +59,7 @@ def read(content: bytes, request: Request) -> Grid:
         raise UserError(f'Cannot split {request.file} into cells. Look for a quote (") left open.') from None
     numbers = np.arange(table.num_rows + len(ragged)) + layout.lines_above + 1
     numbers = np.setdiff1d(numbers, [row.number for row in ragged], assume_unique=True)
-    if len(numbers) + len(ragged) + layout.lines_above <= lines and b'"' in content:
+    if len(numbers) + len(ragged) + layout.lines_above < lines and b'"' in content:
         _check_quotes(table, numbers, layout, request)
     notes = _check_widths(table, numbers, ragged, layout, request)
     names = (layout.header + [""] * layout.width)[: layout.width]
@@ -130,14 +130,15 @@ def _parse(content: bytes, encoding: str, layout: Layout) -> tuple[pa.Table, lis
 
 def _check_quotes(table: pa.Table, numbers: NDArray[np.int64], layout: Layout, request: Request) -> None:
     """A quote left open swallows the rows after it into one cell, which would lose them without a sign."""
-    separator = re.escape(layout.separator)
-    whole_row = rf"[\r\n]([^\r\n{separator}]*{separator}){{{min(max(layout.width - 1, 1), 50)}}}"
     for column in table.columns:
-        if (at := pc.index(pc.match_substring_regex(column, whole_row), True).as_py()) >= 0:
-            raise UserError(
-                f'In {request.file}, a quote (") opens in row {numbers[at]} and is not closed there, so the '
-                "rows after it are read as one cell. Close or remove it."
-            )
+        broken = pc.or_(pc.match_substring(column, "\n"), pc.match_substring(column, "\r"))
+        for at in pc.indices_nonzero(broken).to_pylist():
+            later = column[at].as_py().splitlines()[1:]
+            if any(line.count(layout.separator) == layout.width - 1 for line in later):
+                raise UserError(
+                    f'In {request.file}, a quote (") opens in row {numbers[at]} and is not closed there, so '
+                    "the rows after it are read as one cell. Close or remove it."
+                )
 
 
 def _check_widths(

@@ -31,6 +31,7 @@ class Request:
     suffix: str
     reading: Reading
     expected: tuple[str, ...]
+    verbatim: bool  # keep the text of the other columns, so that an ID such as 007 can be written back
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,9 +109,13 @@ def to_records(grid: Grid, request: Request) -> Records:
             f"{' and '.join(places)}). Give each column its own name, in one header row."
         )
     mark = decimal_mark(grid.columns, grid.separator, request.reading.decimal)
+    expected = set(map(folded, request.expected))
     columns, empty = {}, np.ones(rows, dtype=bool)
     for at, name in enumerate(names):
         values = to_values(name or f"{UNNAMED}{at + 1}", grid.columns[at], mark)
+        is_text = grid.columns[at].type in (pa.string(), pa.large_string())
+        if request.verbatim and is_text and folded(name) not in expected:
+            values = replace(values, verbatim=np.array(grid.columns[at].to_pylist(), dtype=object))
         grid.columns[at] = None
         empty &= values.blank
         if name or not values.blank.all():

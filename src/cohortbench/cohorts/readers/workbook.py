@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from cohortbench.cohorts.values import spelt
 from cohortbench.plan.errors import UserError
 from cohortbench.plan.limits import MAX_WORKBOOK_BYTES, check_size
 
+_NO_MERGES = ".ods"  # calamine does not give its merged cells
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
@@ -25,7 +26,7 @@ def read(content: bytes, request: Request) -> Grid:
         sheet = _sheet(CalamineWorkbook.from_filelike(io.BytesIO(content)), request)
         check_size(request.file, rows=sheet.height, columns=sheet.width)
         rows = sheet.to_python(skip_empty_area=False)
-        merged = sheet.merged_cell_ranges or []
+        merged = sheet.merged_cell_ranges if request.suffix != _NO_MERGES else []
     mark = request.reading.decimal or "."
     at = header_row([[_text(cell, mark) for cell in row] for row in rows[:HEAD]], request)
     for (top, left), (bottom, _) in merged:
@@ -62,11 +63,12 @@ def _sheet(workbook: CalamineWorkbook, request: Request) -> CalamineSheet:
     shown = (
         [] if request.reading.sheet else [each for each in sheets if each.visible == SheetVisibleEnum.Visible]
     )
-    opened = {each.name: workbook.get_sheet_by_name(each.name) for each in shown}
+    open_sheet = partial(workbook.get_sheet_by_name, load_merged_cells=request.suffix != _NO_MERGES)
+    opened = {each.name: open_sheet(each.name) for each in shown}
     with_data = [name for name, sheet in opened.items() if min(sheet.height, sheet.width) > 1]
     with_data = with_data or [name for name, sheet in opened.items() if sheet.height]
     name = choose_table(with_data, [each.name for each in sheets], request, "sheet")
-    return opened[name] if name in opened else workbook.get_sheet_by_name(name)
+    return opened[name] if name in opened else open_sheet(name)
 
 
 def _column(cells: Sequence[Any], mark: str) -> pa.Array:
