@@ -1,13 +1,14 @@
-"""cohortbench: datasets x selectors x classifiers x resampling, one JSON score per cell.
+# cohortbench: datasets x selectors x classifiers x resampling, one JSON score per cell.
+#
+# Each job's output is a receipt named after all that the job depends on (src/cohortbench/plan/receipts.py).
+# Inputs are therefore `ancient`: they put jobs in order, and their age decides nothing.
 
-Each job's output is a receipt named after all that the job depends on (src/cohortbench/plan/receipts.py).
-Inputs are therefore `ancient`: they put jobs in order, and their age decides nothing.
-"""
-
-from cohortbench.plan.workflow import Bench
+from cohortbench.plan.workflow import SHELL, Bench
 
 bench = Bench(workflow)
 receipts = bench.run
+# Jobs run in Snakemake's own interpreter, whose library versions are in the cells' keys. This file builds it.
+ENVIRONMENT = "envs/environment.yaml"
 
 
 onstart:
@@ -35,36 +36,51 @@ rule scores:
 
 rule download:
     output:
-        bench.receipt("download-{cohort}"),
+        receipt=bench.receipt("download-{cohort}"),
+    log:
+        bench.log("download-{cohort}"),
     localrule: True
+    conda:
+        ENVIRONMENT
     params:
         command=bench.command("download"),
     shell:
-        "{params.command:q} {output:q}"
+        SHELL
 
 
 rule check:
     input:
         ancient(bench.receipts(receipts.downloads.values())),
     output:
-        bench.receipt(receipts.check),
+        receipt=bench.receipt(receipts.check),
+    log:
+        bench.log(receipts.check),
     localrule: True
+    conda:
+        ENVIRONMENT
     params:
         command=bench.command("check"),
     shell:
-        "{params.command:q} {output:q}"
+        SHELL
 
 
 rule cells:
     input:
         ancient(bench.receipt(receipts.check)),
     output:
-        bench.receipt("cells-{batch}-{generation}"),
-    threads: lambda wildcards: bench.threads(wildcards)
+        receipt=bench.receipt("cells-{batch}-{generation}"),
+    log:
+        bench.log("cells-{batch}-{generation}"),
+    conda:
+        ENVIRONMENT
+    threads: bench.threads
+    resources:
+        mem_mb=bench.memory,
+        runtime=bench.minutes,
     params:
         command=bench.command("cells"),
     shell:
-        "{params.command:q} {output:q} {threads}"
+        SHELL
 
 
 for number, study in enumerate(receipts.scores, 1):
@@ -77,11 +93,15 @@ for number, study in enumerate(receipts.scores, 1):
         output:
             receipt=bench.receipt(receipts.scores[study]),
             table=bench.path(study, "scores.csv"),
+        log:
+            bench.log(receipts.scores[study]),
         localrule: True
+        conda:
+            ENVIRONMENT
         params:
             command=bench.command("scores"),
         shell:
-            "{params.command:q} {output.receipt:q}"
+            SHELL
 
     rule:
         name:
@@ -92,11 +112,15 @@ for number, study in enumerate(receipts.scores, 1):
             receipt=bench.receipt(receipts.reports[study]),
             summary=bench.path(study, "summary.json"),
             page=report(bench.path(study, "report.html"), category="Studies", labels={"study": study}),
+        log:
+            bench.log(receipts.reports[study]),
         localrule: True
+        conda:
+            ENVIRONMENT
         params:
             command=bench.command("report"),
         shell:
-            "{params.command:q} {output.receipt:q}"
+            SHELL
 
 
 for goal, tables in {"scores": [], "all": receipts.reports.values()}.items():
@@ -107,9 +131,13 @@ for goal, tables in {"scores": [], "all": receipts.reports.values()}.items():
         input:
             ancient(bench.receipts([*receipts.scores.values(), *tables])),
         output:
-            bench.receipt(receipts.endings[goal]),
+            receipt=bench.receipt(receipts.endings[goal]),
+        log:
+            bench.log(receipts.endings[goal]),
         localrule: True
+        conda:
+            ENVIRONMENT
         params:
             command=bench.command("finish"),
         shell:
-            "{params.command:q} {output:q}"
+            SHELL

@@ -3,8 +3,10 @@
 import csv
 import json
 import os
+import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import numpy as np
 import yaml
@@ -65,18 +67,31 @@ class Project:
         ]
         return [*snakemake, "--configfile", "my.yaml", "--cores", str(cores)]
 
-    def run(self, *arguments, cores=2, succeeds=True):
-        """Returns all that the run printed."""
-        done = subprocess.run(
+    @contextmanager
+    def start(self, *arguments, cores=2, **options):
+        """A run in a process group of its own, which does not outlive the block."""
+        with subprocess.Popen(
             self.command(*arguments, cores=cores),
             cwd=self.folder,
             env=self.environment,
             text=True,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-        )
-        assert (done.returncode == 0) == succeeds, done.stdout
-        return done.stdout
+            start_new_session=True,
+            **options,
+        ) as process:
+            try:
+                yield process
+            finally:
+                if process.poll() is None:
+                    os.killpg(process.pid, signal.SIGKILL)
+
+    def run(self, *arguments, succeeds=True, **options):
+        """Returns all that the run printed."""
+        with self.start(*arguments, **options) as process:
+            printed = process.communicate()[0]
+        assert (process.returncode == 0) == succeeds, printed
+        return printed
 
     def computed(self, *arguments, **options):
         """Run to scores.csv, and return the score files that the run wrote, as records."""

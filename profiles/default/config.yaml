@@ -3,7 +3,6 @@ scheduler: greedy
 # The run holds its own lock, which ends with the process, so a killed run resumes without --unlock.
 nolock: true
 rerun-incomplete: true
-# Receipts decide what is stale, so Snakemake needs neither its other triggers nor its records.
+# Receipts decide what is stale, so Snakemake needs none of its other triggers.
 rerun-triggers: mtime
-drop-metadata: true
 quiet: [rules, host]

@@ -19,8 +19,8 @@ from cohortbench.plan.run import FROZEN, Run, thaw
 THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR", "GOTO")
 
 
-def start(job: Callable[..., None]) -> NoReturn:
-    """Run a job from its script, whose first argument is the receipt to write."""
+def start(job: Callable[[Run, str], None]) -> NoReturn:
+    """Run a job from its script, whose arguments are the receipt to write and the threads to use."""
     # Cores go to workers, one each. Results then do not depend on how a library splits its sums.
     os.environ.update(
         {f"{library}_NUM_THREADS": "1" for library in THREAD_LIMITS}, VECLIB_MAXIMUM_THREADS="1"
@@ -28,7 +28,7 @@ def start(job: Callable[..., None]) -> NoReturn:
     gc.set_threshold(100_000)  # collecting during imports finds nothing and costs a fifth of their time
     receipt, status = Path(sys.argv[1]).absolute(), 0
     try:
-        job(thaw(receipt.parents[2]), receipt.stem, *sys.argv[2:])
+        job(thaw(receipt.parents[2]), receipt.stem)
     except UserError as error:
         say(f"\n{error}\n")
         status = 1
@@ -60,7 +60,7 @@ def check(run: Run, receipt: str) -> None:
     write_receipt(plan.results, receipt, [plan.snapshot(sample) for sample, _ in cohorts])
 
 
-def cells(run: Run, receipt: str, threads: str) -> None:
+def cells(run: Run, receipt: str) -> None:
     plan, results = run.plan, run.plan.results
     key = _named(run.batches, receipt)
     batch = plan.batches[key]
@@ -78,7 +78,7 @@ def cells(run: Run, receipt: str, threads: str) -> None:
             else f"Batch {list(plan.batches).index(key) + 1} of {len(plan.batches)}"
         )
         progress = Progress(name, len(due))
-        for cell, status in compute_cells(plan, due, min(int(threads), usable_cores()), since):
+        for cell, status in compute_cells(plan, due, min(int(sys.argv[2]), usable_cores()), since):
             statuses[cell] = status
             progress.add(status)
     files = [cell.file for cell in batch.cells]

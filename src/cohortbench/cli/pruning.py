@@ -10,7 +10,7 @@ from cohortbench.plan.cells import SELECTIONS
 from cohortbench.plan.errors import UserError
 from cohortbench.plan.files import PARTIAL
 from cohortbench.plan.plan import load_plan
-from cohortbench.plan.run import Run, lock, schedule
+from cohortbench.plan.run import LOGS, Run, lock, schedule
 from cohortbench.plan.studies import BASELINES
 
 
@@ -69,6 +69,9 @@ def _unused_work(results: Path, runs: list[Run]) -> Iterator[Path]:
             yield path
             if job[1].startswith(("scores.", "report.")):
                 yield from receipts.untouched_files(results, path)
+    for path in (results / LOGS).glob("*.log"):
+        if re.fullmatch(r"[\w.]+-[0-9a-f]{20}-\d+", path.stem) and path.stem not in wanted:
+            yield path
     yield from (path for path in results.rglob(f".*{PARTIAL}") if re.fullmatch(r"\.[0-9a-f]{32}", path.stem))
 
 

@@ -1,5 +1,6 @@
 """Packing cells into jobs. A job costs seconds to start and a cell often milliseconds."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from itertools import groupby
 from cohortbench.plan.cells import Cell
 from cohortbench.plan.files import digest
 
-# CPU seconds in a batch: minutes on a cluster job's four cores, and start-up is small change even on 64.
+# CPU seconds in a batch: minutes on a cluster job's two cores, and start-up is small change even on 64.
 BATCH_SECONDS = 1200.0
 SECONDS_PER_FIT = 5e-4  # splitting, scoring and bookkeeping
 
@@ -22,6 +23,29 @@ class Batch:
     @cached_property
     def key(self) -> str:
         return digest([cell.file for cell in self.cells])
+
+    def megabytes(self, threads: int) -> int:
+        """Memory to ask a scheduler for: the libraries, and for each worker its memo and its largest fit."""
+        cohorts = {cell.sample.key: 8e-6 * _rows(cell) * cell.sample.source.columns for cell in self.cells}
+        fitting = max(_fit_megabytes(cell) for cell in self.cells)
+        worker = max(240, 12 * max(cohorts.values())) + 6 * max(cohorts.values()) + fitting
+        return round(600 + sum(cohorts.values()) + threads * worker)
+
+    def minutes(self, threads: int) -> int:
+        """Time to ask a scheduler for, with room for a slow node. A job that runs out loses no cell."""
+        return math.ceil(10 + 3 * self.seconds / 60 / threads)
+
+
+def _rows(cell: Cell) -> int:
+    return sum(source.rows for source in cell.sample.sources)
+
+
+def _fit_megabytes(cell: Cell) -> float:
+    methods = [each for choice in cell.choices for each in choice.family()]
+    # A tree has a node for every few rows, and a method with a row limit holds pairs of rows.
+    trees = 1e-5 * _rows(cell) * sum(each.options.get("trees", 0) for each in methods if not each.is_own)
+    pairs = min(8e-6 * _rows(cell) ** 2, 500) * any(each.spec.max_rows for each in methods)
+    return float(100 + trees + pairs + 1000 * any(each.spec.extra or each.is_own for each in methods))
 
 
 def usable_cores() -> int:

@@ -14,6 +14,7 @@ from cohortbench.plan.plan import Plan
 from cohortbench.plan.receipts import Receipts
 
 FROZEN = "work/run.pickle"
+LOGS = "work/logs"
 REPORT_CODE = ("analysis/**/*", "report/**/*", "plan/*.py")
 
 
@@ -29,7 +30,7 @@ class Run:
     reports: Mapping[str, str]
     endings: Mapping[str, str]  # by goal: "all" or "scores"
     code: str
-    forced: bool  # recompute every cell that is older than this run
+    forced: bool = False  # recompute every cell that is older than this run
 
     @property
     def receipts(self) -> list[str]:
@@ -37,7 +38,7 @@ class Run:
         return [self.check, *(receipt for each in by_name for receipt in each.values())]
 
 
-def schedule(plan: Plan, forced: bool = False) -> Run:
+def schedule(plan: Plan) -> Run:
     receipts = Receipts(plan.results)
     downloads = {
         name: receipts.wanted("download", digest(name, source.data_digest))
@@ -65,9 +66,7 @@ def schedule(plan: Plan, forced: bool = False) -> Run:
         "scores": receipts.wanted("end.scores", digest(scores)),
         "all": receipts.wanted("end.all", digest(scores, reports)),
     }
-    return Run(
-        plan, downloads, check, batches, scores, reports, endings, code_key(plan.methods, plan.base), forced
-    )
+    return Run(plan, downloads, check, batches, scores, reports, endings, code_key(plan.methods, plan.base))
 
 
 def lock(results: Path) -> IO[bytes]:

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -11,9 +12,11 @@ from cohortbench.plan.errors import UserError
 from cohortbench.plan.home import HOME
 from cohortbench.plan.plan import load_plan, results_folder
 from cohortbench.plan.receipts import receipt_path
-from cohortbench.plan.run import Run, freeze, lock, schedule, thaw
+from cohortbench.plan.run import LOGS, Run, freeze, lock, schedule, thaw
 
-CLUSTER_THREADS = 4
+CLUSTER_THREADS = 2  # fits any node; --set-threads cells=N asks for more
+# The same for every rule. The script's first argument is the receipt that it is to write.
+SHELL = "{params.command:q} {output.receipt:q} {threads} 2>&1 | tee {log:q}"
 
 
 class Bench:
@@ -33,14 +36,14 @@ class Bench:
         path, overrides = Path(files[0]) if files else None, workflow.config_settings.config
         if not workflow.is_main_process:
             return thaw(results_folder(path, overrides))
-        forcing = workflow.dag_settings
-        forced = forcing is not None and (forcing.forceall or "cells" in forcing.forcerun)
-        return schedule(load_plan(path, overrides), forced)
+        return schedule(load_plan(path, overrides))
 
     def begin(self) -> None:
+        forcing = self._workflow.dag_settings
         with _plain_exit():
             self._lock = lock(self.run.plan.results)
-            freeze(self.run)
+            # A forced job would otherwise find its cells present, and compute nothing.
+            freeze(replace(self.run, forced=forcing.forceall or "cells" in forcing.forcerun))
 
     def path(self, *parts: str) -> str:
         """A file in the results folder."""
@@ -51,6 +54,9 @@ class Bench:
 
     def receipts(self, names: Iterable[str]) -> list[str]:
         return [self.receipt(name) for name in names]
+
+    def log(self, name: str) -> str:
+        return self.path(LOGS, f"{name}.log")
 
     def command(self, script: str) -> list[str]:
         # -P keeps scripts/ off the import path, where it could hide a user's module.
@@ -65,12 +71,18 @@ class Bench:
             min(cores, len(plan.batches[wildcards.batch].cells)) if plan.config.cells_per_job else cores
         )
 
+    def memory(self, wildcards: Any, threads: int, attempt: int) -> int:
+        return self.run.plan.batches[wildcards.batch].megabytes(threads) * 2 ** (attempt - 1)
+
+    def minutes(self, wildcards: Any, threads: int, attempt: int) -> int:
+        return self.run.plan.batches[wildcards.batch].minutes(threads) * 2 ** (attempt - 1)
+
 
 @contextmanager
 def _plain_exit() -> Iterator[None]:
     """Snakemake would wrap the message in a traceback of the Snakefile."""
     try:
         yield
-    except UserError as error:
+    except (UserError, OSError) as error:
         print(f"\n{error}\n", file=sys.stderr, flush=True)
         os._exit(1)
