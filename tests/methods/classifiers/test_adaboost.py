@@ -45,7 +45,9 @@ def test_out_of_fold_risks_are_wekas(cohort, base, column):
 @pytest.mark.parametrize("ratio", [1, 3])
 def test_boosted_stumps_vote_as_scikit_learns_do(ratio):
     table, test = weighted(wide_table(300, 5), ratio), wide_table(200, 5, seed=1).x
-    peer = AdaBoostClassifier(DecisionTreeClassifier(criterion="entropy", max_depth=1), n_estimators=10)
+    peer = AdaBoostClassifier(
+        DecisionTreeClassifier(criterion="entropy", max_depth=1), n_estimators=10, random_state=0
+    )
     peer.fit(table.x, table.y, table.weights)
     model = boosted().fit(table)
     np.testing.assert_allclose(model.say, peer.estimator_weights_)

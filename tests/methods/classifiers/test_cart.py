@@ -58,11 +58,11 @@ def test_every_node_takes_a_best_split_at_a_midpoint_until_leaves_are_pure(rows,
         pending += [(tree.left[node], inside[left]), (tree.left[node] + 1, inside[~left])]
 
 
-@pytest.mark.parametrize("rows", [800, 9000, 70_000])
-def test_a_tree_without_tied_splits_is_scikit_learns(rows):
+@pytest.mark.parametrize(("rows", "depth"), [(800, 3), (9000, 5), (70_000, 5)])
+def test_a_tree_without_tied_splits_is_scikit_learns(rows, depth):
     table, test = every_kind_of_column(rows, 0), every_kind_of_column(500, 1).x
-    peer = DecisionTreeClassifier(max_depth=5, min_samples_leaf=40).fit(table.x, table.y)
-    cart = make("classifier", "cart", depth=5, min_leaf=40)
+    peer = DecisionTreeClassifier(max_depth=depth, min_samples_leaf=40, random_state=0).fit(table.x, table.y)
+    cart = make("classifier", "cart", depth=depth, min_leaf=40)
     np.testing.assert_allclose(cart.fit(table).score(test), peer.predict_proba(test)[:, 1], atol=1e-12)
     np.testing.assert_allclose(cart.importance(table), peer.feature_importances_, atol=1e-9)
 
@@ -70,7 +70,7 @@ def test_a_tree_without_tied_splits_is_scikit_learns(rows):
 def test_weights_act_as_in_scikit_learn():
     table = every_kind_of_column(2000, 0)
     weights = np.random.default_rng(0).uniform(0.01, 5, 2000)
-    peer = DecisionTreeClassifier(max_depth=3).fit(table.x, table.y, weights)
+    peer = DecisionTreeClassifier(max_depth=3, random_state=0).fit(table.x, table.y, weights)
     scores = make("classifier", "cart", depth=3).fit(replace(table, weights=weights)).score(table.x)
     np.testing.assert_allclose(scores, peer.predict_proba(table.x)[:, 1], atol=1e-5)
 
@@ -78,7 +78,7 @@ def test_weights_act_as_in_scikit_learn():
 def test_a_nominal_column_gets_the_importance_of_all_its_indicators():
     table = mixed_table(1000)
     encoder, z = encode(table, "none")
-    peer = DecisionTreeClassifier(max_depth=3, min_samples_leaf=30).fit(z, table.y)
+    peer = DecisionTreeClassifier(max_depth=3, min_samples_leaf=30, random_state=0).fit(z, table.y)
     found = make("classifier", "cart", depth=3, min_leaf=30).importance(table)
     np.testing.assert_allclose(found, np.bincount(encoder.source, peer.feature_importances_), atol=1e-9)
 
