@@ -52,7 +52,7 @@ def main() -> None:
             print(f"Leaving out {name}. {error}\n")
             continue
         # WEKA saw ordinal columns as nominal ones.
-        levels = np.where(cohort.ordinal, np.nanmax(cohort.x, axis=0) + 1, cohort.levels).astype(np.int64)
+        levels = np.array([len(column.levels) for column in cohort.columns])
         table = Table(cohort.x, cohort.y, levels, np.zeros(len(levels), dtype=bool))
         complete = impute(table)[1]
         rows.append(("mlp, ten folds", name, seconds(partial(ten_folds, mlp, table)), "WEKA", weka))

@@ -148,7 +148,7 @@ def _best(merits: Singles) -> int:
     wanted, position = _ordered(largest), np.int32(0)
     for row in range(len(bits)):
         position = max(position, np.int32(row) if bits[row] == wanted else np.int32(0))
-    return position
+    return int(position)
 
 
 @vector_kernel

@@ -30,7 +30,7 @@ def _newton_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> floa
 
 
 def _kernel_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
-    return 5e-4 + 1e-8 * rows * columns + rows**2 * (4e-9 + 4e-11 * columns)
+    return 5e-4 + 1e-8 * rows * columns + rows**2 * (6e-9 + 3e-11 * columns)
 
 
 SPECS = (
@@ -147,7 +147,7 @@ SPECS = (
         grid={"c": (0.01, 0.1, 1.0), "degree": (2, 3)},
         uses=_SVM,
         max_rows=KERNEL_ROWS,
-        seconds=_kernel_seconds,
+        seconds=lambda rows, columns, options: (2 + rows / 1000) * _kernel_seconds(rows, columns, options),
     ),
     Spec(
         "svm_puk",
