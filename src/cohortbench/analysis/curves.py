@@ -188,10 +188,11 @@ def _line(y: Ints, log_odds: Floats) -> _Fit | None:
 
 
 def _logistic(y: Ints, design: Floats, offset: Floats) -> _Fit | None:
-    """Newton's method, with steps shortened where they would move the log-odds far."""
+    """Newton's method, with steps shortened where they would move the log-odds far. Column 0 is of ones."""
     if not 0 < y.sum() < len(y):
         return None
     coefficients = np.zeros(design.shape[1])
+    coefficients[0] = logit(y.mean()) - logit(expit(offset).mean())
     for _ in range(100):
         fitted = expit(offset + design @ coefficients)
         try:
@@ -199,9 +200,9 @@ def _logistic(y: Ints, design: Floats, offset: Floats) -> _Fit | None:
         except np.linalg.LinAlgError:
             return None
         step = covariance @ ((y - fitted) @ design)
-        moved = float(np.abs(design @ step).mean())
+        moved = float(np.abs(design @ step).sum()) / len(y)
         coefficients = coefficients + step / max(1.0, np.sqrt(moved), moved / 4)
-        if moved < 1e-6:
+        if moved < 1e-4:  # what remains is about the square of this
             return _Fit(coefficients, covariance, design, y - fitted)
     return None
 

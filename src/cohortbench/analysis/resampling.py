@@ -31,6 +31,7 @@ from cohortbench.methods.table import Floats, Ints
 from cohortbench.plan.config import Metric
 
 DEFAULT_RATIOS = (10.0, 50.0, 100.0, 150.0, 200.0)
+TWIN_BYTES = 64 << 20
 BRIER = Metric(name="brier", ratio=None)
 METACOST = (
     "MetaCost changes labels rather than sampling rows, so correcting its risks for prevalence is only "
@@ -71,8 +72,9 @@ class _Judge:
     comparison: Comparison
     test: Assessment
     ratios: Numbers
-    # An untreated model is the twin of many. Only its summary is kept, as its rows would fill the memory.
+    # An untreated model is the twin of many, so its summary is kept, and its scores while they fit.
     summaries: dict[Scored, Floats] = field(default_factory=dict)
+    scores: dict[Scored, Floats] = field(default_factory=dict)
 
     @property
     def prevalence(self) -> float:
@@ -100,7 +102,7 @@ class _Judge:
         cost, squared = np.zeros((3, len(ratios), len(y))), np.zeros((2, len(y)))
         summaries = []
         for treated, twin in pairs:
-            own, plain = predicted(treated, self.comparison.splits), twin.predictions().scores
+            own, plain = predicted(treated, self.comparison.splits), self._twin_scores(twin)
             for at, risks in enumerate((own.risks, plain)):
                 cost[at] += costs(y, risks, 1 / (1 + ratios), ratios)
                 squared[at] += np.square(risks - y)
@@ -115,6 +117,12 @@ class _Judge:
             paired(test, BRIER, test.mean(squared[0]), test.mean(squared[1])),
             *map(_over_pipelines, np.swapaxes(summaries, 0, 1)),
         )
+
+    def _twin_scores(self, twin: Scored) -> Floats:
+        scores = self.scores[twin] if twin in self.scores else twin.predictions().scores
+        if len(self.scores) * scores.nbytes < TWIN_BYTES:
+            self.scores[twin] = scores
+        return scores
 
     def _cost_effect(
         self, ratio: float, corrected: Floats, untreated: Floats, as_fitted: Floats
