@@ -9,7 +9,7 @@ import pytest
 from cohortbench.analysis.results import read_study
 from cohortbench.plan.plan import Plan
 from cohortbench.report.study import write_study
-from tests.runs import compute
+from tests.runs import compute, write_cohort
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "a|b", "%_&", "$x$", "créatinine", "_hidden"]
 QUIET = [
@@ -59,6 +59,7 @@ def reports(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reports")
     write_patients(folder / "signal.csv", 360, signal=1.5)
     write_patients(folder / "noise.csv", 44, signal=0)
+    write_cohort(folder / "wide.csv", rows=40, columns=5000)
     (folder / "broken_model.py").write_text(
         "from sklearn.dummy import DummyClassifier\n\n\n"
         "class Broken(DummyClassifier):\n"
@@ -71,6 +72,7 @@ def reports(tmp_path_factory):
         "datasets": {
             "registry": signal | {"subgroups": ["ward"], "scores": {"_score $1$ <b>": {"column": "=1+1"}}},
             "noise": {"path": "noise.csv", "outcome": "died"},
+            "wide": {"path": "wide.csv", "outcome": "died"},
             "côté <a>": signal,
             "cête <a>": signal,
         },
@@ -98,6 +100,7 @@ def reports(tmp_path_factory):
                 "metric": {"cost": 5},
                 "validation": quick | {"site": "ward"},
             },
+            "wide": {"datasets": ["wide"], "selectors": [{"chi2": {"k": 3}}], "validation": quick},
             "broken": {"datasets": ["noise"], "classifiers": ["broken_model:Broken"], "validation": quick},
             "paper": {
                 "design": "desuky2016",

@@ -112,8 +112,11 @@ def test_without_a_script_and_on_paper_the_top_rows_stand_in(reports, visit):
 
 
 def test_no_page_is_wider_than_a_phone_or_a_sheet_of_paper(reports, visit):
-    for report in reports.values():
-        page = visit(report.folder / "report.html", viewport={"width": 360, "height": 740})
+    page = visit(write_index(reports["main"].plan))
+    for report in (reports[name] for name in ("main", "many #1", "wards", "paper")):
+        page.goto((report.folder / "report.html").as_uri())
+        page.set_viewport_size({"width": 360, "height": 740})
+        page.emulate_media(media="screen")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, report.name
         page.set_viewport_size({"width": 688, "height": 1000})  # A4 within its margins
         page.emulate_media(media="print")

@@ -56,3 +56,10 @@ def test_a_lower_cost_is_a_gain_and_a_lower_auc_is_harm(found):
     assert answer.short == "Some of it helped, and some did harm."
     assert "oversample lowered AUC" in answer.text
     assert "oversample cost less" in answer.text
+
+
+def test_a_winner_at_chance_does_not_hide_a_rival_above_it(found):
+    winner = replace(found.winner, auc=Interval(0.52, 0.4, 0.64), beats_chance=False)
+    assert brief(replace(found, winner=winner)).headline.startswith("The winner was not shown to beat chance")
+    alone = replace(found, winner=winner, rivals=replace(found.rivals, rivals=()))
+    assert brief(alone).headline.startswith("Nothing was shown to beat chance")

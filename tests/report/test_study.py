@@ -145,6 +145,13 @@ def test_a_study_whose_every_cell_failed_still_gets_its_page(reports):
     assert "<i>" not in report.html
 
 
+def test_five_thousand_columns_are_whole_in_the_files_and_cut_short_on_the_page(reports):
+    report = reports["wide"]
+    assert len(report.summary["wide"]["features"]) == len(report.table("wide-kept")) == 5000
+    assert "The first 300 of 5,000 predictors are shown." in report.html
+    assert len(report.html) < 300_000
+
+
 def test_a_design_leads_with_its_paper_and_names_no_winner(reports):
     report = reports["paper"]
     assert report.summary["noise"]["winner"] is None

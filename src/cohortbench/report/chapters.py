@@ -15,7 +15,7 @@ from cohortbench.report.layout import Exhibit, Section
 from cohortbench.report.sentences import QUESTIONS, Brief, brief
 from cohortbench.report.tables import TextTable, Value
 from cohortbench.report.verdict_tables import VerdictTables
-from cohortbench.report.wording import counted, percent
+from cohortbench.report.wording import counted, in_words, percent
 
 MOST_PREDICTORS = 300  # in the cohort table
 LONG = 40  # rows, past which a table starts folded away
@@ -51,10 +51,10 @@ def chapter(comparisons: Sequence[Comparison], study: Study, verdict: Verdict | 
     ]
     return Chapter(
         first.dataset,
-        first.sample.source.title,
+        in_words(source.title for source in first.sample.sources),
         cohort_facts(first),
-        verdict and brief(verdict),
-        verdict and _lead_figure(verdict),
+        brief(verdict) if verdict else None,
+        _lead_figure(verdict) if verdict else None,
         [section for section in sections if section.exhibits],
         [table for each in comparisons for table in grid_tables(each, study)],
     )
@@ -105,6 +105,8 @@ def _patients(comparison: Comparison) -> Section:
 def cohort_facts(comparison: Comparison) -> str:
     cohort = comparison.cohort
     people = counted(len(cohort.y), "patient" if cohort.groups is None else "row")
+    if cohort.partition and not comparison.sample.site:
+        people += f" ({int((cohort.partition.codes > 0).sum()):,} set aside for testing)"
     events = f"{counted(int(cohort.y.sum()), 'event')} ({percent(cohort.y.mean())})"
     return f"{people}, {events} and {counted(len(cohort.columns), 'predictor')}"
 
@@ -116,8 +118,8 @@ def _is_public(comparison: Comparison) -> bool:
 
 def _winner(dataset: str, winner: Winner, rivals: tuple[Rival, ...], tables: VerdictTables) -> Section:
     exhibits = [
-        winner.roc and figures.roc_figure(dataset, winner.roc, rivals),
-        winner.precision_recall and figures.precision_figure(dataset, winner.precision_recall),
+        figures.roc_figure(dataset, winner.roc, rivals) if winner.roc else None,
+        figures.precision_figure(dataset, winner.precision_recall) if winner.precision_recall else None,
         tables.winner(winner),
         tables.test_sets(winner),
     ]
@@ -145,7 +147,7 @@ def _selection(dataset: str, selection: Selection, tables: VerdictTables) -> Sec
     best = max(choosy, key=lambda each: each.auc.estimate if each.auc else 0, default=None)
     exhibits = [
         figures.size_figure(dataset, selection) if any(each.auc for each in selection.effects) else None,
-        best and figures.kept_figure(f"{dataset}-kept", best.selector, best.kept),
+        figures.kept_figure(f"{dataset}-kept", best.selector, best.kept) if best else None,
         tables.selection(selection),
     ]
     return Section(QUESTIONS[3], _filled(exhibits), _filled([tables.kept(selection)]), selection.notes)

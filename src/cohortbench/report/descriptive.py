@@ -1,6 +1,5 @@
 """Who the patients are: the predictors by outcome, and how the outcome was read."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,6 +9,7 @@ from cohortbench.cohorts.cohort import Cohort, Column
 from cohortbench.methods.table import Floats, Ints
 from cohortbench.report.privacy import MASKED, MASKING_NOTE, SMALLEST, masked, masked_table, with_share
 from cohortbench.report.tables import TextTable, Value
+from cohortbench.report.wording import roughly
 
 MOST_LEVELS = 12
 
@@ -85,12 +85,5 @@ def _quartiles(values: Floats, public: bool) -> str:
         return "" if public else MASKED
     ordered = np.sort(values)
     places = (len(values) - 1) * np.array([0.25, 0.5, 0.75])
-    low, median, high = map(_rounded, np.interp(places, np.arange(len(values)), ordered))
+    low, median, high = (roughly(each, 3) for each in np.interp(places, np.arange(len(values)), ordered))
     return f"{median} ({low} to {high})"
-
-
-def _rounded(value: float) -> str:
-    """Three significant digits, or the whole number where that has more."""
-    if value and abs(value) < 100:
-        return f"{value:.{2 - math.floor(math.log10(abs(value)))}f}".rstrip("0").rstrip(".")
-    return f"{value:z.0f}"

@@ -12,7 +12,7 @@ from cohortbench.report.tables import TextTable, as_csv, as_latex, as_markdown
 
 Exhibit = TextTable | Figure
 MOST_ROWS, MOST_COLUMNS = 400, 40  # of a table on the page; its files are whole
-_FIGURES = re.compile(r"(|[<>]?[−+-]?[\d.,]+%?([ \d.,%()/±−+-]|to)*|masked)")
+_FIGURES = re.compile(r"(|[<>]?[−+-]?[\d.,]+%?([ \d.,%()/±−+-]|to)*|masked|undefined)")
 
 
 @dataclass(frozen=True)

@@ -86,7 +86,10 @@ def _with_baseline(comparison: Comparison) -> Iterator[Scored]:
 
 
 def _metrics(study: Study) -> list[Metric]:
-    others = [*(Metric(name=name) for name in SHOWN), *(Metric(name="cost", ratio=at) for at in study.ratios)]
+    others = [
+        *(Metric(name=name, ratio=None) for name in SHOWN),
+        *(Metric(name="cost", ratio=at) for at in study.ratios),
+    ]
     return [
         study.settings.metric,
         *(each for each in others if metric_name(each) != metric_name(study.settings.metric)),

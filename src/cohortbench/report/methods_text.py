@@ -40,9 +40,8 @@ def methods_paragraphs(results: StudyResults, verdicts: Sequence[Verdict]) -> li
         label = [f"Part {part.name} ({part.protocol.label})."] if study.design else []
         parts.append([*label, *_pipelines(comparisons), *_protocol(part.protocol, comparisons)])
     if study.design:
-        origin = (
-            f"The analysis follows {study.design.citation.rstrip('.')}, at {study.settings.effort} effort."
-        )
+        origin = f"The analysis reruns this paper, at {study.settings.effort} effort: {study.design.citation}"
+        origin = origin.rstrip(". \n") + "."
         return [" ".join(each) for each in ([origin, *data, *_software(results)], *parts)]
     return [" ".join([*data, *parts[0], *dict.fromkeys(_analysis(verdicts)), *_software(results)])]
 
@@ -144,7 +143,7 @@ def _scheme(by: Validation) -> str:
     if by.rows:
         return f"training and testing on rows set apart by {by.rows.column}"
     if by.external:
-        return f"training on the whole cohort and testing on {in_words(by.external)}"
+        return f"training on one cohort and testing on the external {in_words(by.external)}"
     return f"{counted(by.repeats, 'repeat')} of {stratified}{by.folds}-fold cross-validation"
 
 
@@ -156,7 +155,7 @@ def _analysis(verdicts: Sequence[Verdict]) -> Iterator[str]:
             yield from _choice(winner, name)
         if isinstance(verdict.rivals, Rivals) and verdict.rivals.rivals:
             names = in_words(rival.name for rival in verdict.rivals.rivals)
-            yield f"It was compared with {names} by paired differences in AUC, with Holm's adjustment."
+            yield f"Its AUC was compared with that of {names} by paired tests, with Holm's adjustment."
             if verdict.rivals.simpler:
                 yield (
                     "Simpler pipelines were tested for non-inferiority, at a margin of "
@@ -168,7 +167,8 @@ def _analysis(verdicts: Sequence[Verdict]) -> Iterator[str]:
                 "costs, risks were "
                 "corrected for the changed prevalence and both had the same cut-off."
             )
-        if isinstance(verdict.selection, Selection):
+        effects = verdict.selection.effects if isinstance(verdict.selection, Selection) else ()
+        if any(isinstance(each.kept.stability, float) for each in effects):
             yield "The stability of selection was measured by Nogueira's index."
         if isinstance(verdict.risks, Risks):
             yield (
@@ -186,10 +186,10 @@ def _choice(winner: Winner, metric: str) -> Iterator[str]:
         )
     elif winner.candidates > 1:
         yield f"The best pipeline was chosen by {metric}; no unbiased estimate of its performance was made."
+    if winner.score and winner.score_method != winner.method:
+        yield f"The 95% interval of its {metric} is from the {winner.score_method} method."
     if winner.auc:
         yield f"The 95% interval of its AUC is from the {winner.method} method."
-    if winner.score and winner.score_method != winner.method:
-        yield f"That of its {metric} is from the {winner.score_method} method."
 
 
 def _software(results: StudyResults) -> list[str]:

@@ -22,7 +22,7 @@ from cohortbench.report.estimates import (
     pipeline_text,
     score_name,
 )
-from cohortbench.report.wording import counted, decimal, in_words, percent
+from cohortbench.report.wording import counted, decimal, in_words, percent, roughly
 
 QUESTIONS = (
     "Which pipeline, and how good is it really?",
@@ -50,9 +50,9 @@ class Brief:
 
 
 def brief(verdict: Verdict) -> Brief:
-    winner, cautions = verdict.winner, tuple(_cautions(verdict))
+    winner = verdict.winner
     if isinstance(winner, Unanswered):
-        return Brief(f"There is no winner. {winner.reason}", cautions, ())
+        return Brief(f"There is no winner. {winner.reason}", (), ())
 
     def answer(at: int, part: Part | Unanswered, say: Callable[[Part, Verdict], Iterator[str]]) -> Answer:
         short, *rest = ("Not answered.", part.reason) if isinstance(part, Unanswered) else say(part, verdict)
@@ -65,7 +65,7 @@ def brief(verdict: Verdict) -> Brief:
         answer(3, verdict.selection, _selection),
         answer(4, verdict.risks, _risks),
     )
-    return Brief(_headline(winner, verdict), cautions, answers)
+    return Brief(_headline(winner, verdict), tuple(_cautions(verdict)), answers)
 
 
 def _headline(winner: Winner, verdict: Verdict) -> str:
@@ -73,7 +73,10 @@ def _headline(winner: Winner, verdict: Verdict) -> str:
         return "This study has no honest estimate of how well its winner predicts."
     auc = interval_text(winner.auc, named=True)
     if not winner.beats_chance:
-        return f"Nothing was shown to beat chance: the winner's AUC is {auc}, where guessing gives 0.5."
+        rivals = verdict.rivals.rivals if isinstance(verdict.rivals, Rivals) else ()
+        if any(rival.auc.low > 0.5 for rival in rivals):
+            return f"The winner was not shown to beat chance: its AUC is {auc}."
+        return f"Nothing was shown to beat chance: the winner's AUC is {auc}."
     if verdict.scheme in ("folds", "holdout"):
         return f"In new patients like these, expect an AUC of about {auc}."
     where = "At sites that it had not seen" if verdict.scheme == "site" else "In the patients set aside"
@@ -86,7 +89,7 @@ def _cautions(verdict: Verdict) -> Iterator[str]:
     if events.too_few_to_choose:
         yield (
             f"Too few events to choose between pipelines: {counted(events.rarer, 'patient')} had {wanted}. "
-            "Another sample could well give another winner."
+            "The winner may be luck."
         )
     if events.too_few_to_test and not (events.too_few_to_choose and events.test_rarer == events.rarer):
         tested = counted(events.test_rarer, "test patient")
@@ -97,7 +100,9 @@ def _winner(winner: Winner, verdict: Verdict) -> Iterator[str]:
     yield f"{pipeline_text(winner.cell.cell)}."
     metric, name = verdict.metric, score_name(verdict.metric)
     if winner.candidates > 1:
-        yield f"It came first of {winner.candidates:,} pipelines by {name}."
+        again = sum(pick.splits for pick in winner.picks if pick.cell.cell is winner.cell.cell)
+        repeated = f", and in {again} of {winner.splits} repeats of the search" * (len(winner.picks) > 1)
+        yield f"It came first of {winner.candidates:,} pipelines by {name}{repeated}."
     else:
         yield "It was the only pipeline with a score, so no search flatters it."
     scores = {"AUC": (winner.auc, winner.auc_naive), name: (winner.score, winner.score_naive)}
@@ -105,11 +110,10 @@ def _winner(winner: Winner, verdict: Verdict) -> Iterator[str]:
         if nested is not None and winner.candidates == 1:
             yield f"Its {what} in patients that it had not seen is {interval_text(nested)}."
         elif nested is not None and naive is not None:
-            shown = decimal(nested.estimate) if what == "AUC" else interval_text(nested)
-            yield (
-                f"Its nested {what}, from patients who had no say in the choice, is {shown}; "
-                f"the naive leaderboard figure is {decimal(naive)}."
-            )
+            shown = interval_text(nested)
+            if what == "AUC":
+                shown = f"{decimal(nested.estimate)}, from patients who had no say in the choice"
+            yield f"Its nested {what} is {shown}; the naive leaderboard figure is {decimal(naive)}."
         elif naive is not None:
             yield f"Its naive {what} is {decimal(naive)}, which should not be quoted."
     if winner.top_score is not None and winner.score_naive is not None:
@@ -130,15 +134,22 @@ def _rivals(rivals: Rivals, verdict: Verdict) -> Iterator[str]:
         yield "No, it is worse." if signs == {-1} else "No, it is worse than one of them."
     else:
         yield "Yes." if signs == {1} else "It beats some of them." if 1 in signs else "No gain was shown."
+    if len(others) == len(rivals.rivals) and _is_plain(verdict):
+        yield "Plain logistic regression won, but not in every repeat of the search, which is judged here."
     yield from (_against(rival, verdict) for rival in others[:NAMED])
     yield from rivals.not_compared[:NAMED]
     if simpler := rivals.recommended:
         yield (
-            f"Prefer the simpler {pipeline_text(simpler.cell.cell)}: it is shown to lose less than "
-            f"{rivals.margin:g} AUC."
+            f"A simpler pipeline is shown to lose less than {rivals.margin:g} AUC, and is recommended: "
+            f"{pipeline_text(simpler.cell.cell)}."
         )
     elif rivals.simpler:
         yield f"No simpler pipeline was shown to be within {rivals.margin:g} AUC of it."
+
+
+def _is_plain(verdict: Verdict) -> bool:
+    winner = verdict.winner
+    return isinstance(winner, Winner) and winner.cell.cell.label == "none + logistic + none"
 
 
 def _against(rival: Rival, verdict: Verdict) -> str:
@@ -215,4 +226,4 @@ def _risks(risks: Risks, verdict: Verdict) -> Iterator[str]:
     yield f"{mean} is {percent(calibration.mean_risk)}, and {percent(calibration.observed)} had the event."
     if slope:
         yield f"The calibration slope is {interval_text(slope)}; 1 is ideal."
-    yield f"There are {verdict.events.per_parameter:,.1f} events per candidate parameter."
+    yield f"There are {roughly(verdict.events.per_parameter)} events per candidate parameter."

@@ -18,7 +18,7 @@ from cohortbench.analysis.verdict import Verdict
 from cohortbench.report.estimates import interval_text, score_name
 from cohortbench.report.privacy import MASKED, MASKING_NOTE, Count, masked_groups
 from cohortbench.report.tables import TextTable, Value
-from cohortbench.report.wording import heading, p_text, ratio_name
+from cohortbench.report.wording import heading, p_text, ratio_name, roughly
 
 ADJUSTED = "Intervals are 95% and unadjusted; p-values have Holm's adjustment."
 Rows = list[list[Value]]
@@ -37,7 +37,7 @@ class VerdictTables:
         rows: Rows = [[name, interval_text(nested, 3), naive] for name, (nested, naive) in scores.items()]
         notes = [
             *(
-                f"{each.label}: {each.spec.summary}"
+                f"{each.label}: {each.spec.summary.replace('`', '')}"
                 for each in winner.cell.cell.choices
                 if each.name != "none"
             ),
@@ -205,7 +205,7 @@ class VerdictTables:
                 fit.brier,
                 f"Under {fit.observed * (1 - fit.observed):.3f}, that of one risk for all",
             ],
-            ["Events per candidate parameter", f"{events.per_parameter:,.1f}", "The more the better"],
+            ["Events per candidate parameter", roughly(events.per_parameter), "The more the better"],
         ]
         note = (
             f"The predictors make {events.parameters:,} candidate parameters, and {events.rarer:,} "

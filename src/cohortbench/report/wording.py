@@ -54,6 +54,13 @@ def decimal(value: float, places: int = 2, signed: bool = False) -> str:
     return f"{value:{sign}z,.{places}f}".replace("-", "−")
 
 
+def roughly(value: float, digits: int = 2) -> str:
+    """So many significant digits, or the whole number where that has more."""
+    places = max(digits - 1 - math.floor(math.log10(abs(value))), 0) if value else 0
+    text = decimal(value, places)
+    return text.rstrip("0").rstrip(".") if places else text
+
+
 def percent(share: float) -> str:
     """With a decimal for rare events, where whole percents would hide a twofold error."""
     return f"{share:.{0 if 0.1 <= share <= 0.9 else 1}%}"
