@@ -10,7 +10,7 @@ from cohortbench.methods import stages
 from cohortbench.methods.selectors import relieff
 from cohortbench.methods.sharing import Memo, accounting, sharing
 from cohortbench.methods.table import Table
-from tests.support import make, mixed_table, reference_table, shared_file
+from tests.support import FIXTURES, make, mixed_table, reference_table, shared_file
 
 FILTERS = {
     "chi2": "chi_squared",
@@ -35,6 +35,14 @@ def test_scores_equal_wekas(cohort, name):
     expected = json.loads(shared_file("reference/weka/rankers.json").read_text())[cohort][FILTERS[name]]
     names, train = reference_table(cohort)
     assert select(train, name).scores == pytest.approx([expected["scores"][n] for n in names], abs=1e-9)
+
+
+@pytest.mark.parametrize("name", FILTERS)
+def test_scores_equal_wekas_with_tied_distances_and_many_blanks(name):
+    for table in json.loads((FIXTURES / "weka_rankers.json").read_text())["tables"]:
+        levels = np.array(table["levels"])
+        train = Table(np.array(table["x"], dtype=float), np.array(table["y"]), levels, levels < 0)
+        assert select(train, name).scores == pytest.approx(table["scores"][name], abs=1e-9)
 
 
 def test_a_column_that_gives_the_outcome_away_scores_the_maximum():

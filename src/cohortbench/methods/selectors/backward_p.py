@@ -92,7 +92,9 @@ class _Fit:
         return self.test == "wald" and self.solution.converged and errors.max() < SEPARATING_ERROR
 
     def _pull(self, terms: Ints) -> Floats:
-        return np.linalg.solve(self.covariance[np.ix_(terms, terms)], self.solution.coefficients[terms])
+        """The terms' coefficients, divided by their covariance."""
+        block = self.covariance[np.ix_(terms, terms)]
+        return np.asarray(np.linalg.solve(block, self.solution.coefficients[terms]), dtype=np.float64)
 
     def _ceiling(self, column: int) -> float:
         """At least the column's p-value.

@@ -43,14 +43,16 @@ class Boruta(Selector):
             if not (undecided & (decidable | (self.tentative == "median"))).any():
                 break
         medians, shadow_max = np.nanmedian(history[: len(shadows)], axis=0), float(np.median(shadows))
-        rescued = {"drop": False, "keep": True, "median": medians > shadow_max}[self.tentative]
+        bar = {"drop": np.inf, "keep": -np.inf, "median": shadow_max}[self.tentative]
         if 0.5**last >= level:
             note(f"Boruta can decide nothing in {self.runs} runs with this many columns. Raise `runs`.")
         elif not confirmed.any():
             note("Boruta confirmed no column.")
         decisions = np.select([confirmed, rejected], ["confirmed", "rejected"], "tentative").tolist()
         details = {"decisions": decisions, "shadow_max": shadow_max}
-        return Selection(np.flatnonzero(confirmed | (undecided & rescued)), scores=medians, details=details)
+        return Selection(
+            np.flatnonzero(confirmed | (undecided & (medians > bar))), scores=medians, details=details
+        )
 
 
 def _against_shadows(train: Table, playing: Ints, forest: Classifier, run: int) -> tuple[Floats, float]:

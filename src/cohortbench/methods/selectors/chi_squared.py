@@ -32,7 +32,8 @@ def _of_counts(train: Table) -> Floats:
         note("chi2's counts variant needs values from 0 up, so columns with negative ones were shifted.")
         z = z - np.minimum(z.min(axis=0), 0.0)
     outcome = np.stack([1.0 - train.y, train.y])
-    return np.bincount(encoder.source, _pearson((outcome @ z).T, outcome.sum(axis=1)), train.width)
+    statistics = _pearson((outcome @ z).T, outcome.sum(axis=1))
+    return np.asarray(np.bincount(encoder.source, statistics, train.width), dtype=np.float64)
 
 
 def _pearson(observed: Floats, outcomes: Floats) -> Floats:

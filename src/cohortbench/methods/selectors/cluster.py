@@ -54,7 +54,7 @@ class Cluster(Selector):
         if self.correlation is not None:
             return fcluster(tree, 1 - self.correlation + 1e-12, "distance")
         # Constant columns form one more cluster, of which none is kept.
-        count = kept_count(np.count_nonzero(freedom), self.k, self.fraction) + (freedom == 0).any()
+        count = kept_count(int(np.count_nonzero(freedom)), self.k, self.fraction) + (freedom == 0).any()
         # Merges are counted, not measured: equal heights would otherwise leave too few clusters.
         numbered = tree.copy()
         numbered[:, 2] = np.arange(1, len(freedom))

@@ -28,7 +28,7 @@ class ReliefF(Ranker):
         x = _scaled(train)
         # The chance that a blank differs from another value of a nominal column; negative for numbers.
         chance = np.where(train.nominal, 1 - 1 / np.maximum(train.levels, 1), -1.0)
-        columns, blanks = np.ascontiguousarray(x.T), np.isnan(x).any(axis=0)
+        columns, blanks = np.ascontiguousarray(x.T), np.isnan(x).sum(axis=0) > 0
         outcomes = [np.flatnonzero(train.y == outcome) for outcome in (0, 1)]
         weights = np.zeros(train.width)
         for start in range(0, len(patients), PATIENTS):
