@@ -66,6 +66,14 @@ def test_metacost_as_a_step_equals_metacost_as_an_option(patients):
     assert np.array_equal(step.predict_proba(x), option.predict_proba(x))
 
 
+def test_a_pipeline_whose_selector_keeps_no_column_predicts_the_prevalence(patients):
+    x, y = patients
+    nothing = cohortbench.selector("backward_p", alpha=1e-100)
+    pipeline = make_pipeline(nothing, cohortbench.resampler("smote"), cohortbench.classifier("logistic"))
+    with pytest.warns(UserWarning, match="No column was kept"):
+        assert pipeline.fit(x, y).predict_proba(x)[:, 1] == pytest.approx(y.mean())
+
+
 def test_all_three_work_in_a_grid_search_over_an_imbalanced_learn_pipeline(patients):
     steps = (
         cohortbench.selector("relieff", k=4),

@@ -27,7 +27,8 @@ MEMO_BYTES = 256 << 20
 def _gives_probabilities(estimator: "CohortClassifier") -> bool:
     if estimator.__sklearn_is_fitted__():
         return estimator._probabilities
-    return build_learner(*estimator._choices()).can("probabilities")
+    classifier, resampling = estimator._choices()
+    return build_learner(classifier, resampling).can("probabilities")
 
 
 class CohortClassifier(ClassifierMixin, Estimator):
@@ -86,7 +87,7 @@ class CohortClassifier(ClassifierMixin, Estimator):
     def __getattr__(self, key: str) -> Any:
         if key == "predict_proba":
             raise AttributeError(
-                f"{self.name} gives margins, not probabilities. Use decision_function, or add calibrate='platt'."
+                f"{self.name} gives margins, not risks. Use decision_function, or add calibrate='platt'."
             )
         return super().__getattr__(key)
 

@@ -92,8 +92,8 @@ def as_frame(rows: Any) -> pd.DataFrame:
         elif hasattr(rows, "columns"):
             raise UserError("X must be a pandas DataFrame or an array. Convert it, as with `.to_pandas()`.")
         return pd.DataFrame(check_array(rows, dtype=None, ensure_all_finite=False), copy=False)
-    if not rows.size:
-        raise UserError(f"X is empty: it has {len(rows)} rows and {rows.shape[1]} columns.")
+    if not len(rows):  # no columns is no mistake: a selector may keep none
+        raise UserError("X is empty: it has no rows.")
     if rows.columns.has_duplicates:
         raise UserError(f"X has several columns named {_some(rows.columns[rows.columns.duplicated()])}.")
     return rows

@@ -78,7 +78,8 @@ class Parameters(BaseEstimator):
 
     def _inner(self, key: str) -> "Parameters":
         """The method that an option names, as an estimator of its own."""
-        value, option = getattr(self, key, None), self._declared().get(key)
+        value: Any = getattr(self, key, None)
+        option = self._declared().get(key)
         if isinstance(value, Parameters):
             return value
         if option is None or option.axis is None or option.kind != "method" or value in (None, *option.words):
@@ -90,7 +91,8 @@ class Parameters(BaseEstimator):
 
     def __sklearn_clone__(self) -> Self:
         twin = type(self)(self.name)
-        vars(twin).update({key: clone(value, safe=False) for key, value in self._given().items()})
+        for key, value in self._given().items():
+            setattr(twin, key, clone(value, safe=False))
         if hasattr(self, "_sklearn_output_config"):  # what `set_output` chose, which clones keep
             twin._sklearn_output_config = dict(self._sklearn_output_config)
         if hasattr(self, "_metadata_request"):

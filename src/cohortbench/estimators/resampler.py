@@ -53,7 +53,8 @@ class CohortResampler(Estimator):
             self.sample_indices_ = np.arange(len(train))
             if isinstance(treatment, Resampler):
                 # Rows keep the group of their source, so groups of one row each trace where they came from.
-                sample = _unweighted(stages.resample(replace(train, groups=self.sample_indices_), treatment))
+                traced = replace(train, groups=self.sample_indices_)
+                sample = _unweighted(stages.treat(traced, treatment, classifier))
                 self.sample_indices_ = np.asarray(sample.groups)
             else:
                 sample = stages.treat(train, treatment, classifier)
