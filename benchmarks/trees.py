@@ -124,6 +124,7 @@ def main() -> None:
     ]
     formats = ["", "", "", ".3f", ".2f", ".1f", ".3f", ".3f"]
     print(tabulate(forest_rows(impute(tables["cleveland"])[1]), headers, floatfmt=formats), "", sep="\n")
+    print("The simulated tables have few test rows or trees, so their AUCs move with the forest's seed.\n")
     headers = ["Ten folds of", "Cohort", "Seconds", "WEKA (recorded)", "Times faster"]
     print(tabulate(weka_rows(tables), headers, floatfmt=["", "", ".3f", ".2f", ".1f"]))
 
