@@ -109,6 +109,7 @@ def test_dates_free_text_and_constants_are_left_out_with_the_reason(tmp_path):
     days = pd.Series(pd.to_datetime("2021-01-01") + pd.to_timedelta(RANDOM.integers(0, 9, 80), unit="D"))
     forms = ["%Y-%m-%d", "%d/%m/%Y %H:%M", "%d-%b-%y", "%Y%m%d", "%B %d, %Y"]
     dates = {f"d{at}": days.dt.strftime(form) for at, form in enumerate(forms)}
+    dates["AdmissionDate"] = 44197 + days.dt.day
     remarks = [f"Seen by the team, {uuid.UUID(int=int(number)).hex[-5:]} said" for number in SPARSE]
     cohort = read(saved(tmp_path, TABLE.assign(**dates, remark=remarks, unit="ICU", nothing=None)))
     assert cohort.left_out == dict.fromkeys(dates, "a date") | {

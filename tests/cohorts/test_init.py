@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 import yaml
 
+from cohortbench.cli.checking import check
 from cohortbench.cli.init import starter_config
 from cohortbench.plan.datasets import Dataset
 from cohortbench.plan.errors import UserError
+from cohortbench.plan.plan import load_plan
 from cohortbench.plan.sources import resolve
 from cohortbench.plan.strict import parse
 from tests.cohorts.registry import loaded, registry, saved
@@ -52,3 +54,5 @@ def test_the_grid_fits_the_events():
     study = yaml.safe_load(text)["studies"]["main"]
     assert study["validation"]["folds"] == 4
     assert {"threshold": {"ratio": 19}} in study["resampling"]
+    Path("my.yaml").write_text(text)
+    assert "patients: 80 rows, 4 events (5.0%)" in check(load_plan(Path("my.yaml")))[1]

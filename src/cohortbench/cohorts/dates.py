@@ -18,6 +18,7 @@ _DAY = (
     rf"|(\d{{1,2}}[-/ .]*)?{_MONTH}[-/ ,]*(\d{{4}}|\d\d)|{_MONTH} \d{{1,2}},? \d{{4}}"
 )
 _DATE = re.compile(rf"({_DAY})([ t:,]+{_CLOCK})?|{_CLOCK}", re.IGNORECASE)
+_NAMED = re.compile(r"(?i:(?<![a-z])(date|dob)(?![a-z]))|Date(?![a-z])")
 _FORMATS = (
     *(
         order.replace("-", mark)
@@ -29,11 +30,13 @@ _FORMATS = (
 
 
 def is_date(values: Values) -> bool:
-    """Whether most cells are dates or clock times, or all are numbers such as 20240131."""
+    """Whether most cells are dates or clock times, or all are numbers such as 20240131 or day counts."""
     if values.codes is not None:
         sample = values.codes[~values.blank][:: max(1, len(values) // 200)]
         return 2 * sum(at >= 0 and bool(_DATE.fullmatch(values.words[at])) for at in sample) > len(sample)
     numbers = values.numbers[~values.blank]
+    if len(numbers) and _NAMED.search(values.name) and numbers.min() >= 10_000 and numbers.max() < 60_000:
+        return True  # days since 1900 or 1960: a date that lost its format in Excel, SAS or Stata
     if not len(numbers) or numbers.min() < 19000101 or numbers.max() > 21001231:
         return False
     return bool((np.isin(numbers % 100, range(1, 32)) & np.isin(numbers // 100 % 100, range(1, 13))).all())
