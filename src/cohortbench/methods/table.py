@@ -32,9 +32,9 @@ class Table:
     counted: bool = False  # the weights are numbers of copies, as in a bag
 
     def __post_init__(self) -> None:
-        # One layout for every table, so that each kernel is compiled once.
-        object.__setattr__(self, "x", np.ascontiguousarray(self.x, dtype=np.float64))
-        object.__setattr__(self, "y", np.ascontiguousarray(self.y, dtype=np.int64))
+        # One layout for every table, writable too, so that each kernel is compiled once.
+        object.__setattr__(self, "x", np.require(self.x, np.float64, "CW"))
+        object.__setattr__(self, "y", np.require(self.y, np.int64, "CW"))
 
     def __len__(self) -> int:
         return len(self.y)

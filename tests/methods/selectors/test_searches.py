@@ -42,7 +42,7 @@ def folds_of(train):
         ("lvq", {"k": 3, "variant": "caret"}, 3),
         ("rfe", {"classifier": FOREST}, 9),
         ("rfe", {"classifier": "logistic", "resampling": "rose"}, 7),
-        ("rfe", {"classifier": {"svm_linear": {"scale": "standard"}}, "k": 3}, 3),
+        ("rfe", {"classifier": "svm_linear", "k": 3}, 3),
         ("boruta", {"trees": 60}, 4),
         ("cluster", {}, 6),
         ("genetic", {}, 8),

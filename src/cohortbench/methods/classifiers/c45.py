@@ -42,9 +42,8 @@ class C45(Classifier):
 
     def fit(self, train: Table) -> MultiwayTree:
         levels, weights = train.levels.astype(np.int64), train.row_weights.astype(np.float64)
-        # Copies are writable, whatever they were made from, so the kernels are compiled only once.
         columns = train.x.T.copy()
-        data, orders = (columns, train.y.copy(), levels), columns[levels == 0].argsort(axis=1)
+        data, orders = (columns, train.y, levels), columns[levels == 0].argsort(axis=1)
         room, made = len(train), 0
         while not made:
             room *= 2

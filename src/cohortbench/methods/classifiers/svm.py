@@ -82,10 +82,10 @@ class LinearSvm(Svm):
         return LinearMargin(coefficients, intercept)
 
     def importance(self, train: Table) -> Floats:
-        """The absolute weight of the scaled column (Guyon et al. 2002)."""
+        """The absolute weight (Guyon et al. 2002) per SD, as [0, 1] scaling inflates that of a number."""
         complete = impute(train, "mean")[1]
         encoder, z = encode(complete, self.scale)
-        return largest_per_column(self._solved(z, complete).coefficients, encoder.source)
+        return largest_per_column(self._solved(z, complete).coefficients * z.std(axis=0), encoder.source)
 
 
 @dataclass(frozen=True)

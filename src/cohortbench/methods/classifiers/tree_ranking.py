@@ -45,7 +45,7 @@ def ranked(train: Table) -> Ranked:
         np.zeros(width + 1, np.int64),
     )
     _list_rows(ranks, spans, listed, lists)
-    return Ranked(ranks, values, spans, listed[: lists[-1]].copy(), lists, train.y.copy())
+    return Ranked(ranks, values, spans, listed[: lists[-1]].copy(), lists, train.y)
 
 
 @kernel
