@@ -8,11 +8,12 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import psutil
 import yaml
 
-from cohortbench.cohorts.cohort import Cohort
+from cohortbench.cohorts.cohort import Cohort, Column, Labels
 from cohortbench.cohorts.load import load
 from cohortbench.plan.home import HOME
 from cohortbench.plan.plan import make_plan
@@ -32,6 +33,18 @@ def machine() -> str:
 
 def catalogue_cohort(name: str) -> Cohort:
     return load(make_plan({"studies": {"any": {"datasets": name}}}, Path.cwd()).samples[0])
+
+
+def four_cohorts() -> dict[str, Cohort]:
+    """Small, medium, long and wide. The wide one is synthetic, with signal in ten columns."""
+    random = np.random.default_rng(0)
+    x = random.gamma(9, size=(200, 5000)).round(3)
+    y = (x[:, :10].sum(axis=1) + random.normal(0, 5, 200) > 96).astype(np.int64)
+    columns = tuple(Column(f"x{at}", "numeric") for at in range(5000))
+    wide = Cohort("wide", x, y, columns, "event", Labels(("0", "1"), y))
+    return {name: catalogue_cohort(name) for name in ("hepatitis", "mi_complications", "gusto")} | {
+        "wide": wide
+    }
 
 
 def as_frame(cohort: Cohort) -> pd.DataFrame:
