@@ -31,7 +31,7 @@ def test_a_giveaway_stops_the_run_until_it_is_dropped_or_kept(name, tmp_path):
 def test_a_partial_leak_is_reported_with_the_auc_of_missingness(tmp_path):
     blank = DIED & (DIED.cumsum() <= 18)
     cohort = read(saved(tmp_path, TABLE.assign(echo=np.where(blank, np.nan, RANDOM.normal(size=300)))))
-    assert "'echo' (18 events in 18 blank rows)" in notes(cohort)
+    assert "'echo' (most or all of 18 blank rows have the event)" in notes(cohort)
     reported = float(notes(cohort).split("AUC of ")[1][:4])
     assert reported == pytest.approx(0.5 + 9 / DIED.sum(), abs=0.03)
 

@@ -29,9 +29,8 @@ def close(plan: Plan, reported: bool) -> list[Path]:
             lines += verdict_lines(plan, study)
         names = ["scores.csv", "tables", "report.html"] if reported else ["scores.csv"]
         print("", *lines, "Files: " + ", ".join(_shown(folder / name) for name in names), sep="\n")
-    print("\nThe top of a leaderboard is flattered by the search: quote the winner's nested score instead.")
     for path in written:
-        print(f"Open {_shown(path)}")
+        print(f"\nOpen {_shown(path)}")
     if failed:
         listing = [
             f"  {' + '.join(row[key] for key in CELL)}: {row['reason']}" for row in failed[:FAILURES_SHOWN]

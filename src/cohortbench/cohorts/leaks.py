@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cohortbench.cohorts.columns import Predictors
-from cohortbench.cohorts.findings import Findings, Remedy, counted, listing
+from cohortbench.cohorts.findings import Findings, Remedy, listing
 
 STOP_VALUES = 0.99  # AUC of one column
 STOP_BLANKS = 0.95  # AUC of whether one column is blank
@@ -98,14 +98,17 @@ def _partial_leak(blank: NDArray[np.bool_], event: NDArray[np.bool_], columns: i
     """Where one outcome all but vanishes from a column's blank rows, or from its filled ones."""
     for rows, state in ((blank, "blank"), (~blank, "filled")):
         count, events = int(rows.sum()), int(event[rows].sum())
-        for found, usual in ((count - events, 1 - event.mean()), (events, event.mean())):
+        sides = (count - events, 1 - event.mean(), "have"), (events, event.mean(), "lack")
+        for found, usual, verb in sides:
             share = found / count
             if share > usual / 8:
                 continue
             # Chernoff's bound on the chance of so few.
             divergence = (1 - share) * log((1 - share) / (1 - usual)) + (share and share * log(share / usual))
             if count * divergence >= log(200 * columns):
-                return f"{counted(events, 'event')} in {count:,} {state} rows"
+                # The note reaches the report, which gives no count under 5.
+                these = f"{count:,}" if count >= 5 else "its few"
+                return f"most or all of {these} {state} rows {verb} the event"
     return None
 
 

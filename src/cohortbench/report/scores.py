@@ -40,12 +40,12 @@ def top_rows(study: Study, scores: Iterable[dict[str, str]], count: int) -> Text
         if row["part"] == first and row["auc"]:
             by_dataset.setdefault(row["dataset"], []).append(row)
     shown = ("auc", "sensitivity", "specificity")
-    rows = [
+    rows: list[list[Value]] = [
         [*(_short(row[key]) for key in CELL), *(float(row[key] or "nan") for key in shown)]
-        for rows in by_dataset.values()
-        for row in sorted(rows, key=lambda row: -float(row["auc"]))[:count]
+        for scored in by_dataset.values()
+        for row in sorted(scored, key=lambda row: -float(row["auc"]))[:count]
     ]
-    return TextTable("top", f"{study.name}: highest leak-free AUC", (*CELL, *shown), rows)
+    return TextTable("top", f"{study.name}: highest leak-free AUC (naive: the search flatters the top rows)", (*CELL, *shown), rows)
 
 
 def _short(label: str) -> str:
