@@ -97,7 +97,7 @@ def trial(scenario: Scenario, seed: int) -> Trial:
 
 def summary(scenario: Scenario) -> dict[str, float]:
     trials = [trial(scenario, seed) for seed in range(scenario.cohorts)]
-    columns = {
+    columns: dict[str, list[float]] = {
         "Fresh patients": [each.fresh for each in trials],
         "Reported": [each.reported.estimate for each in trials],
         "Top of leaderboard": [each.top for each in trials],

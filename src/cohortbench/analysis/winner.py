@@ -13,7 +13,7 @@ from cohortbench.analysis.predicted import Predicted
 from cohortbench.analysis.results import Comparison
 from cohortbench.plan.config import Metric
 
-# With fewer patients of the rarer outcome, an AUC of 0.75 has a 95% interval wider than about ±0.05.
+# With fewer patients of the rarer outcome, an AUC of 0.75 has a 95% interval wider than about ±0.06.
 EVENTS_NEEDED = 100
 NOT_NESTED = (
     "The study has `nested: false`, so the winner was chosen by the very scores that would judge it. "
