@@ -38,10 +38,10 @@ def test_constant_or_separating_risks_have_no_slope():
     assert curves.calibration(Y, 0.2 + 0.6 * Y).slope is None
 
 
-def test_risks_of_zero_and_one_still_have_a_line():
+def test_risks_of_zero_and_one_have_a_slope_but_no_intercept():
     found = curves.calibration(Y, RISKS["p_a"].round())
     assert 0 < found.slope.estimate < 0.2
-    assert found.intercept.low < found.intercept.high
+    assert found.intercept is None
 
 
 @given(st.integers(1, 400), st.integers(1, 30))

@@ -114,8 +114,7 @@ def _steps(folds: Iterable[Fold]) -> Iterable[tuple[Floats, Floats]]:
 
 
 def calibration(y: Ints, risks: Floats, units: Ints | None = None) -> Calibration:
-    log_odds, ones = _log_odds(risks), np.ones((len(y), 1))
-    level, line = _logistic(y, ones, log_odds), _line(y, log_odds)
+    level, line = _fits(y, risks)
     return Calibration(
         calibration_curve(y, risks, units),
         level.interval(0, units) if level else None,
@@ -129,8 +128,7 @@ def calibration(y: Ints, risks: Floats, units: Ints | None = None) -> Calibratio
 
 def calibration_line(y: Ints, risks: Floats) -> tuple[float, float]:
     """The intercept and slope of `calibration` alone; NaN for None."""
-    log_odds = _log_odds(risks)
-    level, line = _logistic(y, np.ones((len(y), 1)), log_odds), _line(y, log_odds)
+    level, line = _fits(y, risks)
     return float(level.coefficients[0]) if level else np.nan, float(line.coefficients[1]) if line else np.nan
 
 
@@ -174,8 +172,13 @@ class _Fit:
         return estimate.at_least(float(np.sqrt(self.covariance[at, at]))).interval()
 
 
-def _log_odds(risks: Floats) -> Floats:
-    return logit(np.clip(risks, RISK_LIMIT, 1 - RISK_LIMIT))
+def _fits(y: Ints, risks: Floats) -> tuple[_Fit | None, _Fit | None]:
+    """With the slope held at 1, and with it free."""
+    log_odds = logit(np.clip(risks, RISK_LIMIT, 1 - RISK_LIMIT))
+    # No intercept moves a risk of 0 or 1. If the others cannot make up the events, it would only measure
+    # `RISK_LIMIT`.
+    reachable = (risks >= 1).sum() < y.sum() < (risks > 0).sum()
+    return _logistic(y, np.ones((len(y), 1)), log_odds) if reachable else None, _line(y, log_odds)
 
 
 def _line(y: Ints, log_odds: Floats) -> _Fit | None:
