@@ -69,6 +69,9 @@ def cells(run: Run, receipt: str) -> None:
     if due := [cell for cell, status in statuses.items() if status is None]:
         if code_key(plan.methods, plan.base) != run.code:
             raise UserError("The code or a library changed after the run began. Run the same command again.")
+        if not any("sklearn" in method.spec.imports for method in plan.methods):
+            # XGBoost would spend over a second loading this optional dependency, for wrappers that go unused.
+            sys.modules["sklearn"] = None  # type: ignore[assignment]
         from cohortbench.engine.batch import compute_cells
 
         sys.path.insert(0, str(plan.base))

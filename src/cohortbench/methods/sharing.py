@@ -61,6 +61,11 @@ def sharing(memo: Memo | None) -> Iterator[None]:
         _memo.reset(token)
 
 
+def is_sharing() -> bool:
+    """Whether results are being kept, and so are worth making small."""
+    return _memo.get() is not None
+
+
 @contextmanager
 def accounting() -> Iterator[Account]:
     """Collect notes and CPU time. An enclosing account gets the notes and the reused time too."""

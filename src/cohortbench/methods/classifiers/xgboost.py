@@ -9,6 +9,7 @@ import xgboost
 
 from cohortbench.methods.base import Classifier, Model, Prepared, Transform
 from cohortbench.methods.encoding import encode
+from cohortbench.methods.sharing import is_sharing
 from cohortbench.methods.table import Flags, Floats, Ints, Table
 from cohortbench.plan.specs.declare import Ability
 
@@ -96,8 +97,9 @@ class XGBoost(Classifier):
         booster = _Booster(settings, [rows])
         for round_ in range(self.rounds):
             booster.update(rows, round_)
-        # Training leaves the rows and megabytes of histograms in the booster.
-        booster.reset()
+        if is_sharing():
+            # Training leaves the rows and megabytes of histograms in the booster. Freeing them costs 2 ms.
+            booster.reset()
         return Boosted(booster, 20_000 + self.rounds * (1000 + 100 * min(2**self.depth, len(z) // 20)))
 
 
