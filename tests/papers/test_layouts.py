@@ -1,6 +1,7 @@
-"""Every layout on a user's awkward cohort: three nominal columns with blanks, no sex and no clinical score."""
+"""Every layout on an awkward cohort: three nominal columns with blanks, no sex and no clinical score."""
 
 from dataclasses import replace
+from itertools import chain
 from xml.etree import ElementTree
 
 import numpy as np
@@ -40,11 +41,7 @@ def test_no_cell_fails_and_every_exhibit_is_labelled_and_well_formed(results, ma
         if isinstance(exhibit, TextTable):
             assert all(write(exhibit) for write in (as_csv, as_latex, as_markdown))
             assert "nan" not in {text for row in exhibit.shown() for text in row}
-            words = [
-                each
-                for each in (*exhibit.columns, *sum(map(list, exhibit.rows), []))
-                if isinstance(each, str)
-            ]
+            words = [each for each in (*exhibit.columns, *chain(*exhibit.rows)) if isinstance(each, str)]
             printed = [
                 each for each in words if "published" in each.lower() and "as published" not in each.lower()
             ]

@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.references import checks
 from cohortbench.analysis.papers.comparators import contests
 from cohortbench.analysis.papers.rerun import Result
-from cohortbench.report.papers import desuky2016
+from cohortbench.report.papers import desuky2016, khan2025
 from cohortbench.report.papers.khan2025_cohort import cohort_tables
 from tests.papers.designs import records, some_cells
 from tests.runs import study_results
@@ -74,6 +74,14 @@ def test_khans_descriptive_tables_give_the_cohorts_own_figures(khan):
     assert age == pytest.approx([54.36, 54.44], abs=0.005)
     assert [row[-1] for row in observed.rows] == [97, 206]
     assert expected.notes[0].startswith("Chi-square is 23.43 on 4 df")
+
+
+def test_without_the_deep_extra_the_cnn_table_says_how_to_get_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("cohortbench.methods.build.find_spec", lambda name: None)
+    parts, cnn = ["cnn_splits", "cnn_leak_free"], ["cnn(layers=2)"]
+    table = khan2025.cnn_table(some_cells(tmp_path, "khan2025", parts, ["none"], cnn, datasets="cleveland"))
+    assert {row["Accuracy %"] for row in records(table)} == {"", "91.0"}
+    assert any("optional extra 'deep'" in note for note in table.notes)
 
 
 def test_timi_is_compared_on_the_gusto_patients_set_aside(tmp_path, downloads):

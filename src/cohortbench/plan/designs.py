@@ -21,7 +21,7 @@ class DesignPart(Strict):
     """Grids that share a protocol. With `test_set`, it runs only where the study sets patients aside."""
 
     grids: tuple[Grid, ...]
-    validation: Validation = Field(default_factory=Validation)
+    validation: Validation = Field(default_factory=Validation.model_construct)
     impute: Impute = "median"
     as_published: AsPublished | None = None
     test_set: bool = False

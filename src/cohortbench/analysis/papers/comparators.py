@@ -35,11 +35,14 @@ def contests(result: Result, score: ClinicalScore) -> list[Contest]:
     for label, test in tests.items():
         if test.informative:
             ours, theirs = test.auc(scores), test.auc(values)
-            sizes = len(test.outcomes), int(test.outcomes.sum())
-            intervals = (
-                test.auc_interval(ours),
-                test.auc_interval(theirs),
-                test.difference(AUC, ours - theirs),
+            contest = Contest(
+                label,
+                patients=len(test.outcomes),
+                events=int(test.outcomes.sum()),
+                model=test.auc_interval(ours),
+                score=test.auc_interval(theirs),
+                difference=test.difference(AUC, ours - theirs),
+                method=test.method(AUC),
             )
-            found.append(Contest(label, *sizes, *intervals, test.method(AUC)))
+            found.append(contest)
     return found

@@ -69,7 +69,7 @@ class Result:
         """The predictors kept most often, as many as are typically kept, in the cohort's order."""
         shares = self.kept_shares()
         count = round(float(np.median(self.per_fold("feature_count")))) if shares else 0
-        top = sorted(shares, key=lambda name: -shares[name])[:count]
+        top = set(sorted(shares, key=lambda name: -shares[name])[:count])
         return {name: share for name, share in shares.items() if name in top}
 
     def ranking(self) -> dict[str, float]:

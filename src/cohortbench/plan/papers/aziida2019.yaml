@@ -9,7 +9,7 @@ choices:
   - As published is a stratified 70/30 split, redrawn five times (three at quick effort), with every step
     learning from the training part. ROSE is applied after selection.
   - The SVM of Table 4.3 has an RBF kernel. The SVM ranking is by a linear one's weights.
-  - Forests have 200 trees (50 at quick effort). Each classifier has one option tuned by AUC in three inner
+  - Forests have R's 500 trees (50 at quick effort). Each classifier has one option tuned by AUC in three inner
     folds, over two or three values; at quick effort, forests are not tuned. Logistic regression is unpenalised.
   - Backward selection drops the tail of a ranking, at ten geometric sizes, and keeps the size with the best AUC
     of the cell's own classifier, without ROSE. Forests are scored out of bag, the others in three inner folds.
@@ -28,7 +28,7 @@ methods:
     RF:
       random_forest:
         quick: {trees: 50}
-        full: {trees: 200, tune: {min_leaf: [1, 15]}, inner_folds: 3}
+        full: {trees: 500, tune: {min_leaf: [1, 15]}, inner_folds: 3}
     SVM: {svm_rbf: {tune: {c: [0.25, 1]}, inner_folds: 3}}
     SVM, linear: {svm_linear: {tune: {c: [0.25, 1]}, inner_folds: 3}}
     SVM, polynomial: {svm_poly: {scale: standard, gamma: scale, tune: {c: [0.25, 1]}, inner_folds: 3}}
@@ -40,7 +40,7 @@ methods:
     RF, SBS: &along_forest
       backward:
         <<: &search {classifier: same, folds: 3}
-        ranking: {importance: {classifier: {random_forest: {trees: {quick: 50, full: 200}}}}}
+        ranking: {importance: {classifier: {random_forest: {trees: {quick: 50, full: 500}}}}}
     SVM, SBS: {backward: {<<: *search, ranking: {importance: {classifier: svm_linear}}}}
     LR, SBS: {backward: {<<: *search, ranking: {importance: {classifier: *logistic}}}}
     EN, SBS: {backward: {<<: *search, ranking: {importance: {classifier: elastic_net}}}}

@@ -86,11 +86,12 @@ def _plain_table(rerun: Rerun) -> TextTable:
 
 def _cost_table(rerun: Rerun) -> TextTable:
     published = rerun.design.published
+    cases, others = published["test_set"]
     rows: list[list[Value]] = []
     shown = []
     for ratio, printed in published["table_4"].items():
         texts = [f"{each:,}" if at % 3 == 2 else f"{each:.2f}" for at, each in enumerate(printed)]
-        simple = rules(*published["test_set"], ratio)
+        simple = rules(cases, others, ratio)
         rows.append([f"{ratio}:1", published_label(rerun), *texts, *(f"{each:,.0f}" for each in simple)])
         for part in PARTS:
             shown += (results := with_and_without(rerun, part, ratio))
@@ -106,7 +107,7 @@ def _cost_table(rerun: Rerun) -> TextTable:
     headings = [*(rate.heading for rate in RATES), "cost"]
     columns = ["Cost ratio", "Figures", *(f"{one}: {each}" for one in SELECTORS for each in headings), *RULES]
     sizes = [
-        sum(published["test_set"]),
+        cases + others,
         *(sum(tested(with_and_without(rerun, part, None)[0])) for part in PARTS),
     ]
     notes = [

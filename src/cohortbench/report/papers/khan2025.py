@@ -56,7 +56,7 @@ def exhibits(rerun: Rerun) -> list[Exhibit]:
         _quoted_table(rerun),
         _reliability_figure(rerun),
         _ann_table(rerun),
-        _cnn_table(rerun),
+        cnn_table(rerun),
         _external_table(rerun),
     ]
 
@@ -170,7 +170,7 @@ def _ann_table(rerun: Rerun) -> TextTable:
     return stacked(rerun, "table-10", title, ["Features"], lines, MEASURES, _reached(rerun, lines))
 
 
-def _cnn_table(rerun: Rerun) -> TextTable:
+def cnn_table(rerun: Rerun) -> TextTable:
     name, title = "table-11", "Table 11. Convolutional network, by number of convolution layers"
     if "cnn_splits" not in rerun.parts:
         return absent(rerun, name, title, "The CNN runs only with effort: full.")
@@ -188,7 +188,8 @@ def _cnn_table(rerun: Rerun) -> TextTable:
 
 def _reached(rerun: Rerun, lines: list[Line]) -> list[str]:
     return [
-        f"The published {each.heading.removesuffix(' %').lower()} is reached on {share:.0f}% of the splits."
+        f"{share:.0f}% of the splits reach the published {each.heading.removesuffix(' %').lower()} of "
+        f"{found.published[each.metric]}%."
         for found in lines
         for each in MEASURES
         if rerun.own

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from cohortbench.analysis.papers.maps import Plane, SelfOrganisingMap, principal_plane, self_organising_map
 from cohortbench.analysis.papers.rerun import Rerun
-from cohortbench.methods.table import Floats, Ints
+from cohortbench.methods.table import Flags, Floats, Ints
 from cohortbench.report.figures import COLOURS
 from cohortbench.report.papers.labels import Exhibit, absent, figure, shortened
 from cohortbench.report.privacy import SMALLEST
@@ -48,10 +48,11 @@ def components_figure(rerun: Rerun, name: str, title: str) -> Exhibit:
     return figure(rerun, name, title, caption, bins, (7.2, 3.2))
 
 
-def binned(plane: Plane, rows: np.ndarray, public: bool) -> Floats:
+def binned(plane: Plane, rows: Flags, public: bool) -> Floats:
     """Patients per square of a fixed grid; NaN where none may be shown."""
     across = 12 if len(rows) > MOST_POINTS else 6
-    counts = np.histogram2d(*plane.points[rows].clip(-REACH, REACH).T, across, [(-REACH, REACH)] * 2)[0]
+    first, second = plane.points[rows].clip(-REACH, REACH).T
+    counts = np.histogram2d(first, second, across, [(-REACH, REACH)] * 2)[0]
     return _from_enough(counts, counts, public)
 
 
