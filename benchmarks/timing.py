@@ -1,10 +1,11 @@
-"""What the whole-process benchmarks share: a config in a folder, and a command's wall time and memory."""
+"""What the benchmarks share: the cohorts, a call's CPU time, and a command's wall time and memory."""
 
 import os
 import platform
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import yaml
+from threadpoolctl import threadpool_limits
 
 from cohortbench.cohorts.cohort import Cohort, Column, Labels
 from cohortbench.cohorts.load import load
@@ -29,6 +31,17 @@ class Timed:
 
 def machine() -> str:
     return f"{len(os.sched_getaffinity(0))} cores, {platform.machine()}, Python {platform.python_version()}"
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    """On one thread: the least of up to five runs, or one run of something slow."""
+    times: list[float] = []
+    with threadpool_limits(1):
+        while len(times) < 5 and sum(times) < 0.3:
+            start = time.process_time()
+            work()
+            times.append(time.process_time() - start)
+    return min(times)
 
 
 def catalogue_cohort(name: str) -> Cohort:
