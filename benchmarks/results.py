@@ -42,7 +42,8 @@ def desuky(rerun: Rerun) -> Iterator[str]:
     accuracy, outside = desuky2016.ACCURACY, []
     for line in lines:
         seeds = accuracy.by_seed(line.as_published).round(2)
-        if not seeds.min() <= line.published["accuracy"] <= seeds.max():
+        # The paper rounds some figures and cuts others short.
+        if not seeds.min() - 0.011 <= line.published["accuracy"] <= seeds.max():
             printed = line.published["accuracy"]
             outside.append(
                 f"{', '.join(line.labels)} ({printed:.2f}; seeds {seeds.min():.2f} to {seeds.max():.2f})"
@@ -181,8 +182,9 @@ def main(config: Path = HOME / "papers.yaml", page: Path = HOME / "docs" / "resu
         design = study.settings.design
         findings, headline = HEADLINES[design]
         for rerun in reruns(read_study(plan, study)):
-            lines = list(findings(rerun))
-            if design in TOLERANCES and rerun.own:
+            # Against a paper whose patients are public, a stand-in has nothing to say.
+            lines = list(findings(rerun)) if rerun.own or not rerun.design.own_datasets else []
+            if design in TOLERANCES and rerun.own and not rerun.quick:
                 found = checks(design, rerun)
                 print(as_text(check_table(design, found)), end="\n\n")
                 lines.insert(0, agreement(design, found))

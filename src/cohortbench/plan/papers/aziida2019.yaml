@@ -8,7 +8,7 @@ choices:
     tables and figures. All the settings below are choices.
   - As published is a stratified 70/30 split, redrawn five times (three at quick effort), with every step
     learning from the training part. ROSE is applied after selection.
-  - The SVM of Table 4.3 has an RBF kernel. The SVM ranking is by a linear one's weights.
+  - The SVM of Table 4.3 has an RBF kernel. It and LVQ rank a feature by the AUC lost when it is shuffled.
   - Forests have R's 500 trees (50 at quick effort). Each classifier has one option tuned by AUC in three inner
     folds, over two or three values; at quick effort, forests are not tuned. Logistic regression is unpenalised.
   - Backward selection drops the tail of a ranking, at ten geometric sizes, and keeps the size with the best AUC
@@ -41,7 +41,7 @@ methods:
       backward:
         <<: &search {classifier: same, folds: 3}
         ranking: {importance: {classifier: {random_forest: {trees: {quick: 50, full: 500}}}}}
-    SVM, SBS: {backward: {<<: *search, ranking: {importance: {classifier: svm_linear}}}}
+    SVM, SBS: {backward: {<<: *search, ranking: {importance: {classifier: svm_rbf}}}}
     LR, SBS: {backward: {<<: *search, ranking: {importance: {classifier: *logistic}}}}
     EN, SBS: {backward: {<<: *search, ranking: {importance: {classifier: elastic_net}}}}
     DT, SBS: {backward: {<<: *search, ranking: {importance: {classifier: {cart: {min_leaf: 7}}}}}}

@@ -127,7 +127,7 @@ def _curves_figure(rerun: Rerun) -> Exhibit:
                         *_mean_curve(result), marker=marker, ms=3, linewidth=1, color=colour, label=ranker
                     )
             axes.set_title(f"Classifier: {classifier}", fontsize=9)
-            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
         spare.set_axis_off()
         spare.legend(*panels[0].get_legend_handles_labels(), title="Ranking", loc="center")
         canvas.supxlabel("Features", fontsize=9)

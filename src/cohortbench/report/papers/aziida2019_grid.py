@@ -22,7 +22,9 @@ class Pair:
 
     @property
     def label(self) -> str:
-        return f"{self.classifier} on {self._selection}"
+        if self._selection == "all features":
+            return f"{self.classifier} on all features"
+        return f"{self.classifier} after {self.selector} selection" + " and SBS" * self.backward
 
     @property
     def _selection(self) -> str:

@@ -50,8 +50,8 @@ def _weights_table(rerun: Rerun) -> TextTable:
     ]
     printed = [[feature, float(weight)] for feature, weight in rerun.design.published["table_2"].items()]
     rows = [
-        [rank, *(mine or [None] * 5), *(theirs or [None] * 2)]
-        for rank, (mine, theirs) in enumerate(zip_longest(ours, printed), 1)
+        [rank, *mine, *(theirs or [None] * 2)]
+        for rank, (mine, theirs) in enumerate(zip_longest(ours, printed[: len(ours)]), 1)
     ]
     columns = [
         *("Rank", "Feature, as published", "Weight, as published", "Genetic step, as published"),
@@ -60,7 +60,7 @@ def _weights_table(rerun: Rerun) -> TextTable:
     ]
     notes = [
         "Weights are divided by the largest, which is 1 in the paper too. The last two columns are the "
-        "paper's own features, as printed: its genetic step kept 62 of these 64."
+        "paper's own features at these ranks, as printed. It kept 64, and its genetic step 62 of those."
     ]
     return table(rerun, name, title, columns, rows, [relief, folds, *both], notes, (0, 0, 4, 0, 0, 0, 0, 4))
 

@@ -75,7 +75,7 @@ def _titled(rerun: Rerun, title: str) -> str:
 def _status(rerun: Rerun) -> list[str]:
     lines = []
     if not rerun.own:
-        lines.append(f"Stand-in: the paper studied other patients than these of {rerun.sample.name}.")
+        lines.append(f"Stand-in: the paper studied other patients than those of {rerun.sample.name}.")
     if rerun.quick:
         lines.append("Quick effort: fewer repeats and smaller searches than at full effort.")
     return [" ".join(lines)] if lines else []

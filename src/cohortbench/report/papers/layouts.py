@@ -97,7 +97,7 @@ def side_by_side(
         columns += [
             (f"{heading}, {published_label(rerun)}", digits, [each and float(each) for each in printed]),
             (f"{heading}, as published", digits, [measure.mean(line.as_published) for line in lines]),
-            (f"{heading}, SD over seeds", digits, [measure.sd(line.as_published) for line in lines]),
+            (f"{heading}, as-published SD", digits, [measure.sd(line.as_published) for line in lines]),
         ]
         if rerun.own:
             shares: list[Value] = [

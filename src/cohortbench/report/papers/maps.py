@@ -73,7 +73,9 @@ def map_figure(rerun: Rerun, name: str, title: str, features: Collection[str], s
         "Similar patients share a node or lie close together; the map never sees the outcome. The U-matrix "
         "is high between clusters. Each further panel gives the mean of a node's patients."
     )
-    if not rerun.public:
+    if rerun.public:
+        caption += " A blank node has none."
+    else:
         caption += (
             f" Nodes with fewer than {SMALLEST} patients are blank, as is any share that rests on fewer "
             f"than {SMALLEST} patients either way."
