@@ -1,9 +1,15 @@
 """A cell that goes wrong costs only itself."""
 
+import os
+import signal
+import threading
+import time
+
 import pytest
 
 from cohortbench.engine.queues import Queues, Task
 from cohortbench.engine.store import read_record
+from cohortbench.engine.workers import Lost, run_tasks
 from tests.runs import compute, write_cohort
 
 CLASSES = """
@@ -53,6 +59,21 @@ def test_a_dead_worker_costs_only_its_cell(tmp_path, monkeypatch, workers):
     assert found[2].metrics == {}
     assert "did not converge" in found[4].warnings[0]
     assert "not finite" in found[6].reason
+
+
+def test_a_worker_killed_halfway_through_a_large_answer_costs_only_its_cell():
+    def work(cell, training):
+        if cell != 1:
+            return cell
+        threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGKILL)).start()
+        return bytes(10_000_000)
+
+    answers = run_tasks([Task((0, 1, 2), 0)], work, lambda cell, training: True, 1, None)
+    assert next(answers) == (0, 0, 0)
+    time.sleep(0.5)  # as if writing a cell, while the next answer fills the pipe
+    [(_, _, lost), last] = answers
+    assert isinstance(lost, Lost)
+    assert last == (2, 0, 2)
 
 
 def test_a_cell_past_its_time_limit_is_stopped(tmp_path, monkeypatch):

@@ -111,7 +111,7 @@ def _answer(
     else:
         try:
             result = worker.line.recv()
-        except (EOFError, ConnectionError):
+        except (EOFError, OSError):  # the second if it died halfway through a large answer
             worker.process.join()
             result = Lost(f"The worker process died ({_cause(worker.process.exitcode or 0)}).")
     worker.steps.popleft()
