@@ -14,7 +14,11 @@ from cohortbench.plan.files import code_digest, digest, file_digest
 
 CORE = ("methods/*.py", "metrics/*.py", "engine/*.py")
 ALWAYS_IMPORTED = ("numpy", "scipy", "numba")
-DISTRIBUTIONS = {"sklearn": ("scikit-learn",), "xgboost": ("xgboost-cpu", "xgboost")}
+DISTRIBUTIONS = {
+    "sklearn": ("scikit-learn",),
+    "imblearn": ("imbalanced-learn",),
+    "xgboost": ("xgboost-cpu", "xgboost"),
+}
 
 
 def method_key(choice: Choice, base: Path) -> str:
@@ -24,7 +28,8 @@ def method_key(choice: Choice, base: Path) -> str:
         spec = each.spec
         files = (spec.target.split(":")[0].replace(".", "/") + ".py", *spec.uses)
         own = _own_code(each.name, base) if each.is_own else None
-        code.append((code_digest(f"methods/{file}" for file in files), own, spec.abilities, spec.max_rows))
+        declared = spec.target, spec.fixed, spec.abilities, spec.max_rows
+        code.append((code_digest(f"methods/{file}" for file in files), own, declared))
     return digest(choice.plain, code, code_digest(CORE), versions([choice]))
 
 
@@ -48,7 +53,7 @@ def version(module: str) -> str | None:
 
 
 def _own_code(import_path: str, base: Path) -> object:
-    """A user's module and those beside the config that it imports; or an installed package's sources."""
+    """An installed package's sources; or a user's module, with the neighbours and libraries it imports."""
     module = import_path.split(":")[0] if ":" in import_path else import_path.rpartition(".")[0]
     top = module.split(".")[0]
     if top in DISTRIBUTIONS:
@@ -58,12 +63,13 @@ def _own_code(import_path: str, base: Path) -> object:
         raise ConfigError(
             f"Cannot find the module '{top}' of '{import_path}'. Put {top}.py beside the config."
         )
+    imported: set[str] = set()
     for file in files:  # the list grows as imports are found
         if file.suffix == ".py" and file.is_relative_to(base):
-            files += [
-                new for name in _imported(file) for new in _sources(name, [str(base)]) if new not in files
-            ]
-    return sorted(map(file_digest, files))
+            names = _imported(file) - imported - {""}
+            imported |= names
+            files += [new for name in names for new in _sources(name, [str(base)]) if new not in files]
+    return sorted(map(file_digest, files)), {name: version(name) for name in imported}
 
 
 def _sources(top: str, folders: list[str]) -> list[Path]:

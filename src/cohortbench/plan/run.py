@@ -15,7 +15,7 @@ from cohortbench.plan.receipts import Receipts
 
 FROZEN = "work/run.pickle"
 LOGS = "work/logs"
-REPORT_CODE = ("analysis/**/*", "report/**/*", "plan/*.py")
+REPORT_CODE = ("analysis/**/*", "report/**/*", "plan/**/*.py")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ def schedule(plan: Plan) -> Run:
     ]
     own = {cell.key for cell in plan.cells if any(choice.is_own for choice in cell.choices)}
     check = receipts.wanted(
-        "check", digest(checked, sorted(own), code_digest(["cohorts/*.py", "engine/*.py"]))
+        "check", digest(checked, sorted(own), code_digest(["cohorts/*.py", "metrics/*.py", "engine/*.py"]))
     )
     batch_of = {cell.file: batches[key] for key, batch in plan.batches.items() for cell in batch.cells}
     scores, reports = {}, {}
