@@ -5,7 +5,7 @@ import ast
 from tests.support import ROOT
 
 PACKAGE = ROOT / "src" / "cohortbench"
-LAYERS = ["plan", "cohorts", "metrics", "methods", "estimators", "engine", "analysis", "report", "cli"]
+LAYERS = ["plan", "metrics", "cohorts", "methods", "estimators", "engine", "analysis", "report", "cli"]
 
 
 def imports(path):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from cohortbench.cohorts.columns import Predictors
 from cohortbench.cohorts.findings import Findings, Remedy, listing
+from cohortbench.metrics import ranking
 
 STOP_VALUES = 0.99  # AUC of one column
 STOP_BLANKS = 0.95  # AUC of whether one column is blank
@@ -72,26 +73,20 @@ def _beyond_luck(event: NDArray[np.bool_], columns: int) -> bool:
     return lgamma(rows + 1) - lgamma(events + 1) - lgamma(rows - events + 1) >= log(10_000 * columns)
 
 
-def _auc(scores: NDArray[np.float64], event: NDArray[np.bool_]) -> float:
-    events, others = np.sort(scores[event]), np.sort(scores[~event])
-    beaten = others.searchsorted(events, "left").sum() + others.searchsorted(events, "right").sum()
-    return float(beaten / (2 * event.sum() * len(others)))
-
-
 def _separation(cells: NDArray[np.float64], event: NDArray[np.bool_], nominal: bool) -> float:
     """The AUC of a column on its filled rows: in either direction, or by the event rate of each code."""
     filled = ~np.isnan(cells)
     cells, event = cells[filled], event[filled]
     if event.all() or not event.any():
         return 0.5
-    by_order = 0.5 + abs(_auc(cells, event) - 0.5)
+    by_order = 0.5 + abs(ranking.auc(event, cells) - 0.5)
     distinct = np.unique(cells)
     if len(distinct) == 2 or (len(distinct) > FEW_CODES and not nominal):
         return by_order
     codes = distinct.searchsorted(cells)
     # Each row is left out of its own code's rate, or rare codes would separate anything.
     rates = (np.bincount(codes, event)[codes] - event + event.mean()) / np.bincount(codes)[codes]
-    return max(by_order, _auc(rates, event))
+    return max(by_order, ranking.auc(event, rates))
 
 
 def _partial_leak(blank: NDArray[np.bool_], event: NDArray[np.bool_], columns: int) -> str | None:
@@ -138,5 +133,5 @@ def _auc_of_blanks(blank: NDArray[np.bool_], event: NDArray[np.bool_]) -> float:
             (blank[~test & rows].sum(axis=0) + 0.5) / ((~test & rows).sum() + 1) for rows in (event, ~event)
         ]
         weights = np.log(rates[0] / (1 - rates[0])) - np.log(rates[1] / (1 - rates[1]))
-        aucs.append(_auc((blank[test] * weights).sum(axis=1), event[test]))
+        aucs.append(ranking.auc(event[test], (blank[test] * weights).sum(axis=1)))
     return float(np.mean(aucs))

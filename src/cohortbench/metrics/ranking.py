@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def auc(y: NDArray[np.int64], scores: NDArray[np.float64]) -> float:
+def auc(y: NDArray[np.int64] | NDArray[np.bool_], scores: NDArray[np.float64]) -> float:
     """The area under the ROC curve, ties counting half. NaN unless both outcomes are present."""
     events, others = scores[y == 1], np.sort(scores[y == 0])
     if not len(events) or not len(others):
