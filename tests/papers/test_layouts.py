@@ -1,5 +1,6 @@
 """Every layout on an awkward cohort: three nominal columns with blanks, no sex and no clinical score."""
 
+import re
 from dataclasses import replace
 from itertools import chain
 from xml.etree import ElementTree
@@ -42,9 +43,7 @@ def test_no_cell_fails_and_every_exhibit_is_labelled_and_well_formed(results, ma
             assert all(write(exhibit) for write in (as_csv, as_latex, as_markdown))
             assert "nan" not in {text for row in exhibit.shown() for text in row}
             words = [each for each in (*exhibit.columns, *chain(*exhibit.rows)) if isinstance(each, str)]
-            printed = [
-                each for each in words if "published" in each.lower() and "as published" not in each.lower()
-            ]
+            printed = [each for each in words if re.search("(?<!as[ -])published", each.lower())]
             assert all("other patients" in each for each in printed)
         else:
             assert ElementTree.fromstring(exhibit.svg).tag.endswith("svg")

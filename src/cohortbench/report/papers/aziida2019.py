@@ -161,9 +161,7 @@ def _score_table(rerun: Rerun, best: Pair | None) -> TextTable:
     rows: list[list[Value]] = [
         ["TIMI (unstable angina, NSTEMI)", published_label(rerun), None, None, *aucs, None]
     ]
-    notes = [
-        f"The model is {best.label} (see Table 4.3). It is scored on the patients whom the clinical score can rate."
-    ]
+    notes = [f"The model is {best.label} (Table 4.3), on the patients whom the clinical score can rate."]
     for score in rerun.cohort.scores if result.ok else ():
         found = contests(result, score)
         for each in found:
