@@ -51,16 +51,17 @@ class CohortClassifier(ClassifierMixin, Estimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Rows with the same `groups` value stay on one side of every inner split."""
-        train = self._table(X, y, groups)
+        choices = self._verified()
+        train = self._table(choices, X, y, groups)
         if (weights := read_weights(sample_weight, len(train))) is not None:
             train = replace(train, weights=weights).rows(np.flatnonzero(weights))
-        classifier, resampling = self._choices()
+        classifier, resampling = choices
         learner = build_learner(classifier, resampling)
         self.classes_, self.cut_ = self._labels.classes, learner.cut
         self._probabilities = learner.can("probabilities")
         # Only tuning asks for a stage twice; otherwise a memo would cost the time to hash every table.
         with self._noting(), sharing(Memo(MEMO_BYTES) if len(learner.candidates) > 1 else None):
-            imputer, train = self._imputed(train, learner.candidates[0])
+            imputer, train = self._imputed(choices, train, learner.candidates[0])
             learner = replace(learner, blanks=imputer is None)
             model = stages.fit(train, learner)
             self.model_ = model if imputer is None else Prepared(imputer, model)

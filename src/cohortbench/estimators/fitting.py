@@ -38,23 +38,23 @@ class Estimator(Parameters):
 
     def checked(self) -> Self:
         """The estimator, unless a name or an option is wrong."""
-        for choice in self._choices():
+        self._verified()
+        return self
+
+    def _verified(self) -> list[Choice]:
+        for choice in (choices := self._choices()):
             verify(choice)
         try:
             IMPUTE.checked(self.impute)
         except ConfigError as error:
             raise ConfigError(f"impute: {error}") from None
-        return self
+        return choices
 
-    def _family(self) -> list[Choice]:
-        return [each for choice in self._choices() for each in choice.family()]
-
-    def _table(self, rows: Any, y: Any, groups: Any) -> Table:
+    def _table(self, choices: list[Choice], rows: Any, y: Any, groups: Any) -> Table:
         """Learn the header and the labels, and code the rows."""
-        self.checked()
         for learned in [key for key in vars(self) if key.endswith("_")]:
             delattr(self, learned)
-        treatments = [each for each in self._family() if each.axis == "resampling" and each.name != "none"]
+        treatments = [each for each in _family(choices) if each.axis == "resampling" and each.name != "none"]
         header = Header.of(rows)
         x = header.coded(rows)
         costs = any(each.options.get("ratio") for each in treatments)
@@ -70,10 +70,10 @@ class Estimator(Parameters):
         given = self.random_state
         return int(given if isinstance(given, Integral) else check_random_state(given).randint(2**31 - 1))
 
-    def _imputed(self, train: Table, method: Method) -> tuple[Imputer | None, Table]:
+    def _imputed(self, choices: list[Choice], train: Table, method: Method) -> tuple[Imputer | None, Table]:
         """The training rows with blanks filled, unless the method is to see them."""
         # Where a blank is can give the outcome away, so a method that can learn from that must be asked to.
-        might = (each for each in self._family() if "reads_blanks" in each.spec.abilities)
+        might = (each for each in _family(choices) if "reads_blanks" in each.spec.abilities)
         reads_blanks = any(build(each).can("reads_blanks") for each in might)
         if self.impute == "none" or (self.impute == "auto" and method.can("missing") and not reads_blanks):
             return None, train
@@ -100,6 +100,10 @@ class Estimator(Parameters):
         tags.target_tags.required = True
         tags.classifier_tags = ClassifierTags(multi_class=False)
         return tags
+
+
+def _family(choices: list[Choice]) -> list[Choice]:
+    return [each for choice in choices for each in choice.family()]
 
 
 def _two_valued(x: Floats) -> Flags:

@@ -31,8 +31,9 @@ class Header:
         frame = as_frame(rows)
         dtypes, categories = frame.dtypes.tolist(), {}
         levels, ordinal = np.zeros(len(dtypes), dtype=np.int64), np.zeros(len(dtypes), dtype=bool)
-        for at in _not_numbers(frame):
-            if (found := _categories(frame.iloc[:, at])) is not None:
+        for at in _not_numbers(dtypes):
+            declared = isinstance(dtypes[at], pd.CategoricalDtype)
+            if (found := dtypes[at].categories if declared else _categories(frame.iloc[:, at])) is not None:
                 categories[at] = found
                 ordinal[at] = getattr(dtypes[at], "ordered", False)
                 levels[at] = 0 if ordinal[at] else max(len(found), 1)
@@ -56,14 +57,14 @@ class Header:
 
     def coded(self, rows: Any) -> Floats:
         frame = self.aligned(rows)
-        singly = sorted({*self.categories, *_not_numbers(frame)})
+        singly = sorted({*self.categories, *_not_numbers(frame.dtypes.tolist())})
         if not singly:
             x = _floats(frame)
         else:
-            x, plain = np.empty(frame.shape), np.setdiff1d(np.arange(frame.shape[1]), singly)
-            x[:, plain] = _floats(frame.iloc[:, plain])
-            for at in singly:
-                column = frame.iloc[:, at]
+            x, plain = np.empty(frame.shape, order="F"), np.delete(np.arange(frame.shape[1]), singly)
+            x[:, plain] = _floats(frame.take(plain, axis=1))
+            for at, label in zip(singly, frame.columns[singly].tolist(), strict=True):
+                column = frame[label]
                 x[:, at] = _codes(column, self.categories[at]) if at in self.categories else _numbers(column)
         if (infinite := np.isinf(x)).any():
             raise UserError(
@@ -81,7 +82,8 @@ class Header:
         columns = {at: _values(x[:, at], self.categories.get(at), dtypes[at]) for at in changed}
         frame = pd.DataFrame(x, copy=False)
         if changed:
-            frame = pd.concat([frame.drop(columns=changed), pd.DataFrame(columns)], axis=1).sort_index(axis=1)
+            parts = [frame.drop(columns=changed), pd.DataFrame(columns, copy=False)]
+            frame = pd.concat(parts, axis=1).sort_index(axis=1)
         return frame.to_numpy() if self.names is None else frame.set_axis(self.names, axis=1)
 
 
@@ -106,14 +108,12 @@ def _floats(numbers: pd.DataFrame) -> Floats:
     return values.astype(np.float64, copy=False)
 
 
-def _not_numbers(frame: pd.DataFrame) -> list[int]:
-    return [at for at, dtype in enumerate(frame.dtypes.tolist()) if dtype.kind not in "iuf"]
+def _not_numbers(dtypes: list[Any]) -> list[int]:
+    return [at for at, dtype in enumerate(dtypes) if dtype.kind not in "iuf"]
 
 
 def _categories(column: pd.Series) -> pd.Index | None:
     """A column's levels, or None if it holds numbers after all."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.dtype.categories
     kind = types.infer_dtype(column, skipna=True)
     if kind in _NUMBERS:
         return None
@@ -139,8 +139,10 @@ def _categories(column: pd.Series) -> pd.Index | None:
 
 
 def _codes(column: pd.Series, categories: pd.Index) -> Floats:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        own, distinct = column.array.codes, column.dtype.categories
+    if isinstance(values := column.array, pd.Categorical):
+        own, distinct = values.codes, values.categories
+        if distinct is categories:  # as in the training rows, and in any cut from the same DataFrame
+            return np.where(own < 0, np.nan, own)
     else:
         own, distinct = pd.factorize(column)
     # Python's equality, under which 1, 1.0 and True are one level, as they are after a trip through a file.
@@ -163,10 +165,12 @@ def _numbers(column: pd.Series) -> Floats:
     return numbers
 
 
-def _values(coded: Floats, categories: pd.Index | None, dtype: Any) -> pd.Series:
+def _values(coded: Floats, categories: pd.Index | None, dtype: Any) -> pd.Series | pd.Categorical:
     if categories is not None:
         # A column with no level at all stays blank, whatever code it was filled with.
         codes = np.where(coded < len(categories), coded, -1).astype(np.int64)
+        if getattr(dtype, "categories", None) is categories:
+            return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
         return pd.Series(pd.Categorical.from_codes(codes, categories)).astype(dtype)
     if dtype.kind in "iu":
         limits, known = np.iinfo(getattr(dtype, "numpy_dtype", dtype)), coded[~np.isnan(coded)]

@@ -31,7 +31,9 @@ def read_labels(y: Any, rows: int, positive: Any = None, costs: bool = False) ->
         raise UserError("y has blanks. Leave out the rows without an outcome.")
     # Through a list, nullable and categorical labels get their natural dtype.
     values = np.array(y.tolist()) if isinstance(y, pd.Series) and not isinstance(y.dtype, np.dtype) else y
-    classes, codes = np.unique(_per_row(column_or_1d(values, warn=True), "y", rows), return_inverse=True)
+    plain = isinstance(values, np.ndarray | pd.Series) and values.ndim == 1 and values.dtype.kind in "biu"
+    values = _per_row(np.asarray(values) if plain else column_or_1d(values, warn=True), "y", rows)
+    classes = np.unique(values)
     if len(classes) == 1:
         raise UserError(f"y has only one class, '{classes[0]}'. Both outcomes are needed.")
     if len(classes) > 2:
@@ -50,7 +52,7 @@ def read_labels(y: Any, rows: int, positive: Any = None, costs: bool = False) ->
             f"positive={labels[1]!r}."
         )
     event = 1 if positive is None else labels.index(positive)
-    return Labels(classes, event), (codes == event).astype(np.int64)
+    return Labels(classes, event), (values == classes[event]).astype(np.int64)
 
 
 def read_weights(weights: Any, rows: int) -> Floats | None:

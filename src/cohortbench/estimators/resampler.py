@@ -46,10 +46,11 @@ class CohortResampler(Estimator):
 
     def fit_resample(self, X: Any, y: Any, groups: Any = None) -> tuple[Any, Any]:
         """New rows and labels, in the form and dtypes of the given ones. A DataFrame gets a fresh index."""
-        train = self._table(X, y, groups)
-        treatment, classifier = map(build, self._choices())
+        choices = self._verified()
+        train = self._table(choices, X, y, groups)
+        treatment, classifier = map(build, choices)
         with self._noting():
-            train = self._imputed(train, treatment)[1] if train.has_blanks else train
+            train = self._imputed(choices, train, treatment)[1] if train.has_blanks else train
             self.sample_indices_ = np.arange(len(train))
             if isinstance(treatment, Resampler):
                 # Rows keep the group of their source, so groups of one row each trace where they came from.

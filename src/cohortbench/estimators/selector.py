@@ -40,10 +40,11 @@ class CohortSelector(TransformerMixin, Estimator):
         """Rows with the same `groups` value stay on one side of every inner split."""
         if y is None and self.name in UNSUPERVISED:
             y = np.arange(len(as_frame(X))) % 2  # a table has outcomes, though these two never look at them
-        train = self._table(X, y, groups)
-        selector = build(self._choices()[0])
+        choices = self._verified()
+        train = self._table(choices, X, y, groups)
+        selector = build(choices[0])
         with self._noting():
-            imputer, filled = self._imputed(train, selector) if train.has_blanks else (None, train)
+            imputer, filled = self._imputed(choices, train, selector) if train.has_blanks else (None, train)
             self._selection = selection = stages.select(filled, selector)
             self._made = 0
             if selection.projection is not None:
@@ -59,7 +60,7 @@ class CohortSelector(TransformerMixin, Estimator):
         """The kept columns as they are, blanks and dtypes included, followed by any new ones."""
         check_is_fitted(self)
         frame = self._header.aligned(X)
-        kept = frame.iloc[:, self._selection.columns]
+        kept = frame.take(self._selection.columns, axis=1)
         if self._selection.projection is not None:
             made = self._selection.projection.apply(self._imputer.apply(self._header.coded(X)))
             kept = pd.concat([kept, pd.DataFrame(made, frame.index, self._new_names())], axis=1)
