@@ -14,6 +14,11 @@ def select(train, name, **options):
     return stages.select(train, make("selector", name, **options))
 
 
+def without_ceilings(monkeypatch):
+    monkeypatch.setattr(backward_p._Fit, "_ceilings", lambda _, columns: np.ones(len(columns)))
+    monkeypatch.setattr(backward_p._Fit, "_closer_ceiling", lambda *_: 1.0)
+
+
 def complete_cleveland():
     names, train = reference_table("cleveland")
     return names, train.rows(np.flatnonzero(~np.isnan(train.x).any(axis=1)))
@@ -73,8 +78,22 @@ def test_elimination_by_p_value_equals_rs(variant, test):
 def test_ruling_columns_out_by_a_ceiling_changes_nothing(seed, monkeypatch):
     train = mixed_table(rows=60 + 20 * seed, noise=8, seed=seed)
     quick = select(train, "backward_p")
-    monkeypatch.setattr(backward_p._Fit, "_ceiling", lambda *_: 1.0)
+    without_ceilings(monkeypatch)
     assert quick.details == select(train, "backward_p").details
+
+
+@pytest.mark.parametrize("test", ["wald", "likelihood_ratio"])
+@pytest.mark.parametrize("seed", range(3))
+def test_shortcuts_change_nothing_where_rare_columns_have_no_event(test, seed, monkeypatch):
+    train = mixed_table(rows=200, noise=8, seed=seed)
+    x = train.x.copy()
+    x[:, -4:] = (np.random.default_rng(seed).random((200, 4)) < 0.04) * (1 - train.y)[:, None]
+    quick = select(replace(train, x=x), "backward_p", test=test).details
+    without_ceilings(monkeypatch)
+    monkeypatch.setattr(backward_p._Fit, "start_for", lambda *_: None)
+    plain = select(replace(train, x=x), "backward_p", test=test).details
+    assert quick["removed"] == plain["removed"]
+    assert quick["p_values"] == pytest.approx(plain["p_values"], abs=1e-5)
 
 
 @pytest.mark.parametrize("test", ["wald", "likelihood_ratio"])

@@ -22,11 +22,14 @@ class Solution:
     converged: bool
 
 
-def fit_logistic(z: Floats, y: Ints, weights: Floats | None = None, penalty: float = 0.0) -> Solution:
+def fit_logistic(
+    z: Floats, y: Ints, weights: Floats | None = None, penalty: float = 0.0, start: Floats | None = None
+) -> Solution:
     """Minimise the weighted sum of log losses plus `penalty` / 2 times the squared coefficients.
 
     The intercept is not penalised. Columns should be on similar scales; they may be collinear. Without a
-    penalty, separated outcomes have no solution: the result is finite, and not `converged`.
+    penalty, separated outcomes have no solution: the result is finite, and not `converged`. A `start` has
+    the coefficients and then the intercept of a similar model, from which fewer steps are needed.
     """
     z = np.ascontiguousarray(z, dtype=np.float64)
     weights = np.ones(len(y)) if weights is None else np.ascontiguousarray(weights, dtype=np.float64)
@@ -40,6 +43,8 @@ def fit_logistic(z: Floats, y: Ints, weights: Floats | None = None, penalty: flo
     def evaluate(at: Floats) -> float:
         return _evaluate(z, y, weights, float(penalty), at, gradient, roots)
 
+    if start is not None and evaluate(start) < evaluate(beta):
+        beta = start
     value, converged = evaluate(beta), False
     for _ in range(MAX_STEPS):
         step = np.linalg.solve(ridge_gram(z, roots, float(penalty)), gradient)

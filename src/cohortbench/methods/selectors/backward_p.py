@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import chdtrc, entr, expit
 
 from cohortbench.methods.base import Selection, Selector, Skip
-from cohortbench.methods.classifiers.newton import fit_logistic
+from cohortbench.methods.classifiers.newton import Solution, fit_logistic
 from cohortbench.methods.encoding import encode
 from cohortbench.methods.selectors.limits import REMEDY
 from cohortbench.methods.sharing import note
@@ -18,6 +18,8 @@ from cohortbench.plan.specs.searches import MOST_COEFFICIENTS
 SEPARATING_ERROR = 10.0
 # Deviances that differ by less differ by where the solver stopped.
 DEVIANCE_NOISE = 1e-6
+# Under separation a converged deviance can still be above its limit, by far less than this share.
+UNFINISHED = 1e-6
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,11 @@ class BackwardP(Selector):
         np.maximum.at(strength, encoder.source, np.abs(train.y @ z))
         # Weakest first: under complete separation many columns have p = 1, and the first of equals goes.
         kept, removed = np.argsort(strength, kind="stable").tolist(), []
-        p_values = np.ones(train.width)
+        p_values, fit = np.ones(train.width), None
         while kept:
             terms = np.flatnonzero(np.isin(encoder.source, kept))
             terms = terms[_independent(correlations[np.ix_(terms, terms)])]
-            fit = _Fit(z[:, terms], train.y, encoder.source[terms], self.test)
+            fit = _Fit(z, train.y, encoder.source, terms, self.test, fit)
             column, p_values[column] = fit.least_significant(kept)
             if p_values[column] <= self.alpha:
                 p_values[kept] = [fit.p_value(each) for each in kept]
@@ -51,14 +53,31 @@ class BackwardP(Selector):
 
 
 class _Fit:
-    """One model, whose term j belongs to the original column `source[j]`, and its tests."""
+    """A model of some of the encoded columns, and its tests. `source` names each one's original column.
 
-    def __init__(self, z: Floats, y: Ints, source: Ints, test: str) -> None:
-        self.z, self.y, self.source, self.test = z, y, source, test
-        self.solution = fit_logistic(z, y)
-        self.design = np.column_stack([z, np.ones(len(z))])
-        self.log_odds = z @ self.solution.coefficients + self.solution.intercept
+    `floors` has, for each original column, at most the deviance of the model without it. Dropping other
+    columns can only raise that deviance, so the floors of the `larger` model before this one still hold.
+    """
+
+    def __init__(
+        self, z: Floats, y: Ints, source: Ints, terms: Ints, test: str, larger: "_Fit | None"
+    ) -> None:
+        self.z, self.source, self.terms = z.take(terms, axis=1), source[terms], terms
+        self.y, self.test = y, test
+        self.solution: Solution = _solved(self.z, y, larger.start_for(terms) if larger else None)
+        self.floors: Floats = np.zeros(source.max() + 1)
+        # A term that was a combination of the dropped ones comes back, and then the models are not nested.
+        if larger and np.isin(terms, larger.terms).all():
+            self.floors = larger.floors
+        self.design = np.column_stack([self.z, np.ones(len(z))])
+        self.log_odds = self.z @ self.solution.coefficients + self.solution.intercept
         self.risk = expit(self.log_odds)
+
+    def start_for(self, terms: Ints) -> Floats | None:
+        """Where a model of other encoded columns can start from. Any that this one lacks start at 0."""
+        if not self.solution.converged:
+            return None
+        return np.append((terms[:, None] == self.terms) @ self.solution.coefficients, self.solution.intercept)
 
     @cached_property
     def covariance(self) -> Floats:
@@ -67,12 +86,12 @@ class _Fit:
 
     def least_significant(self, columns: list[int]) -> tuple[int, float]:
         """The column with the largest p. Most need no refit, because a ceiling on their p rules them out."""
-        ceilings = np.array([self._ceiling(column) for column in columns])
+        ceilings = self._ceilings(columns)
         worst, largest = columns[0], -1.0
         for at in np.argsort(-ceilings, kind="stable"):
             if ceilings[at] <= largest:
                 break
-            if (p := self.p_value(columns[at])) > largest:
+            if self._closer_ceiling(columns[at]) > largest and (p := self.p_value(columns[at])) > largest:
                 worst, largest = columns[at], p
         return worst, largest
 
@@ -84,7 +103,11 @@ class _Fit:
             return float(chdtrc(len(terms), self.solution.coefficients[terms] @ self._pull(terms)))
         if self.test == "wald":
             note("A column separates the outcomes, where Wald's test fails, so a likelihood ratio tested it.")
-        rise = fit_logistic(self.z[:, self.source != column], self.y).deviance - self.solution.deviance
+        others = self.source != column
+        without = _solved(self.z.compress(others, axis=1), self.y, self.start_for(self.terms[others]))
+        if without.converged:
+            self.floors[column] = without.deviance * (1 - UNFINISHED)
+        rise = without.deviance - self.solution.deviance
         return float(chdtrc(len(terms), rise)) if rise > DEVIANCE_NOISE else 1.0
 
     def _by_wald(self, terms: Ints) -> bool:
@@ -93,25 +116,44 @@ class _Fit:
 
     def _pull(self, terms: Ints) -> Floats:
         """The terms' coefficients, divided by their covariance."""
-        block = self.covariance[np.ix_(terms, terms)]
+        block = self.covariance[terms[:, None], terms]
+        if len(terms) == 1:
+            return self.solution.coefficients[terms] / block[0]
         return np.asarray(np.linalg.solve(block, self.solution.coefficients[terms]), dtype=np.float64)
 
-    def _ceiling(self, column: int) -> float:
+    def _ceilings(self, columns: list[int]) -> Floats:
+        """At least the columns' p-values, from what is known already."""
+        freedom = np.bincount(self.source, minlength=len(self.floors))[columns]
+        rises = np.maximum(self.floors[columns] - self.solution.deviance - DEVIANCE_NOISE, 0.0)
+        ceilings = np.where(freedom > 0, chdtrc(freedom, rises), 1.0)
+        if self.test == "wald":
+            for at, column in enumerate(columns):
+                if freedom[at] and self._by_wald(np.flatnonzero(self.source == column)):
+                    ceilings[at] = self.p_value(column)
+        return ceilings
+
+    def _closer_ceiling(self, column: int) -> float:
         """At least the column's p-value.
 
         By duality, the deviance of the model without the column is at least twice the entropy of any risks
         that satisfy its score equations. A linearised Newton step towards that model gives such risks.
         """
         terms = np.flatnonzero(self.source == column)
-        if not len(terms) or self._by_wald(terms):
-            return self.p_value(column)
-        if not self.solution.converged:
+        if not len(terms) or self._by_wald(terms) or not self.solution.converged:
             return 1.0
         step = self.design @ (self.covariance[:, terms] @ -self._pull(terms))
         overshoot = max(1.0, (step * self.risk).max(), (step * (self.risk - 1)).max())
         risks = np.clip(self.risk + self.risk * (1 - self.risk) * step / overshoot, 0, 1)
-        rise = 2 * (entr(risks) + entr(1 - risks)).sum() - self.solution.deviance
-        return float(chdtrc(len(terms), max(rise - DEVIANCE_NOISE, 0.0)))
+        floor = 2 * (entr(risks) + entr(1 - risks)).sum()
+        self.floors[column] = max(self.floors[column], floor * (1 - UNFINISHED))
+        return float(chdtrc(len(terms), max(floor - self.solution.deviance - DEVIANCE_NOISE, 0.0)))
+
+
+def _solved(z: Floats, y: Ints, start: Floats | None) -> Solution:
+    """A start saves most steps, above all the many that a rare column without events needs."""
+    if start is not None and (solution := fit_logistic(z, y, start=start)).converged:
+        return solution
+    return fit_logistic(z, y)
 
 
 def _independent(correlations: Floats) -> Flags:
