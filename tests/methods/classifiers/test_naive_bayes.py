@@ -43,3 +43,9 @@ def test_thousands_of_columns_do_not_underflow():
     y = np.arange(40) % 2
     table = numeric_table(np.random.default_rng(0).normal(size=(40, 3000)) + y[:, None], y)
     np.testing.assert_allclose(BAYES.fit(table).score(table.x), y, atol=1e-9)
+
+
+def test_scores_alone_are_those_of_a_fit_to_each_column():
+    table = mixed_table(blanks=0.1)
+    each = [BAYES.fit(table.columns([at])).score(table.x[:, [at]]) for at in range(table.width)]
+    np.testing.assert_allclose(BAYES.fit(table).scores_alone(table.x), each, rtol=1e-10)

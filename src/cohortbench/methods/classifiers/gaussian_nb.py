@@ -36,6 +36,8 @@ class GaussianNB(Classifier):
         totals = shares.sum(axis=1)
         shares /= totals[:, None]
         means = shares @ z
+        deviations = means[train.y]
+        deviations -= z
         # Standardised columns have variance 1, of which scikit-learn adds this share.
-        variances = shares @ (z - means[train.y]) ** 2 + self.smoothing
+        variances = shares @ np.square(deviations, out=deviations) + self.smoothing
         return Prepared(encoder, Gaussians(means, variances, float(np.log(totals[1] / totals[0]))))

@@ -30,12 +30,22 @@ class Evidence(Model):
     spread: Floats
 
     def score(self, x: Floats) -> Floats:
+        by_level, by_value = self._ratios(x)
+        return expit(self.prior + by_level.sum(axis=1) + np.nansum(by_value, axis=1))
+
+    def scores_alone(self, x: Floats) -> Floats:
+        """A line for each column: the scores of a model that was fitted to that column alone."""
+        evidence = np.empty(x.shape)
+        evidence[:, self.nominal], evidence[:, self.numeric] = self._ratios(x)
+        return expit(self.prior + np.nan_to_num(evidence.T))
+
+    def _ratios(self, x: Floats) -> tuple[Floats, Floats]:
+        """Those of the nominal columns, with 0 for a blank, and of the numeric ones, with NaN."""
         codes = x[:, self.nominal]
         known = codes < self.ratios.shape[1]
         by_level = self.ratios[np.arange(len(self.nominal)), np.where(known, codes, 0).astype(np.int64)]
         values = _rounded(x[:, self.numeric], self.step)
-        by_value = self._log_mass(values, 1) - self._log_mass(values, 0)
-        return expit(self.prior + (by_level * known).sum(axis=1) + np.nansum(by_value, axis=1))
+        return by_level * known, self._log_mass(values, 1) - self._log_mass(values, 0)
 
     def _log_mass(self, values: Floats, outcome: int) -> Floats:
         offset, spread = values - self.mean[outcome], self.spread[outcome]

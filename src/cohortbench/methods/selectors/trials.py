@@ -96,20 +96,23 @@ class OutOfBag(Trial):
 
 
 class Additive(Refitted):
-    """Where log odds are a sum over columns, one fit per column gives the scores of every subset."""
+    """Where log odds are a sum over columns, each column's own scores give those of every subset."""
 
     def __init__(
         self, inside: Table, outside: Table, classifier: Classifier, treatment: Treatment, cut: float
     ) -> None:
         super().__init__(inside, outside, classifier, treatment, cut)
         with sharing(None):
-            alone = [self._fitted(inside.columns(c), c) for c in np.arange(inside.width)[:, None]]
+            if at_once := getattr(stages.fit(inside, classifier), "scores_alone", None):
+                alone = at_once(outside.x)
+            else:
+                alone = [self._fitted(inside.columns(c), c) for c in np.arange(inside.width)[:, None]]
             constant = replace(
                 inside.columns(np.arange(1)), x=np.zeros((len(inside), 1)), levels=np.zeros(1, int)
             )
             prior = logit(stages.fit(constant, classifier).score(np.zeros((1, 1))))[0]
         # On a binary grid sums are exact in any order, so patients with equal values stay tied.
-        self._evidence = np.rint((logit(np.array(alone)) - prior) * 2.0**30) / 2.0**30
+        self._evidence = np.rint((logit(np.ascontiguousarray(alone)) - prior) * 2.0**30) / 2.0**30
         self.cut = float(logit(np.array(cut)) - prior)
 
     def scores(self, subsets: Flags) -> Floats:
