@@ -40,6 +40,7 @@ SPECS = (
         "Gives every patient the training prevalence, and so predicts the commoner outcome.",
         source="WEKA's ZeroR; scikit-learn's `DummyClassifier`",
         abilities=("probabilities", "weights", "counts", "missing"),
+        seconds=lambda rows, columns, options: 5e-5,
     ),
     Spec(
         "logistic",

@@ -34,7 +34,10 @@ def _judging_seconds(subsets: float, rows: int, columns: float, options: Mapping
     classifier, resampling = options["classifier"], options["resampling"]
     name, treatment = getattr(classifier, "name", None), getattr(resampling, "name", None)
     if name in ADDITIVE and treatment != "metacost":
-        return columns * options["folds"] * (6e-4 + 4e-7 * rows) + subsets * (1e-5 + 2e-8 * rows)
+        each = 4e-7 * rows + (6e-4 if name == "gaussian_nb" else 0)  # which is fitted to each column in turn
+        return options["folds"] * (1e-3 + columns * each / 2) + subsets * (
+            3e-5 + 2e-8 * rows + 5e-8 * columns
+        )
     if name is not None:
         classifier = classifier.candidates()[0]
         fit = classifier.spec.seconds(rows, math.ceil(columns), classifier.options)
@@ -58,6 +61,13 @@ def _backward_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> fl
     return _judging_seconds(subsets, rows, 0.7 * columns, options)
 
 
+def _rfe_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
+    sizes = min(options["sizes"], columns)
+    if options["k"]:  # one ranking per size, and no size is scored
+        return 2 * sizes * inner_seconds(options["classifier"], rows, math.ceil(columns / 3))
+    return _judging_seconds(3 * sizes, rows, columns / 3, options)
+
+
 def _genetic_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
     subsets = min(0.8 * options["population"] * options["generations"], 2 ** min(columns, 40) / 4)
     return 1e-3 + _judging_seconds(subsets, rows, columns / 2, options)
@@ -65,7 +75,7 @@ def _genetic_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> flo
 
 def _boruta_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
     tree = 5e-9 * rows * math.log2(rows + 1) * math.sqrt(columns)
-    return 0.6 * options["runs"] * options["trees"] * tree
+    return 0.6 * options["runs"] * (5e-4 + 8e-8 * rows * columns + options["trees"] * tree)
 
 
 def _chain_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
@@ -88,9 +98,7 @@ SPECS = (
         options={**_wrapper("random_forest"), "k": _K, "sizes": _SIZES},
         abilities=("slow",),
         uses=(*IMPORTANCE, "selectors/paths.py"),
-        seconds=lambda rows, columns, options: _judging_seconds(
-            3 * min(options["sizes"], columns), rows, columns / 3, options
-        ),
+        seconds=_rfe_seconds,
     ),
     Spec(
         "boruta",
@@ -119,8 +127,8 @@ SPECS = (
         "Breeds subsets of columns by tournament, one-point crossover and mutation, and keeps the fittest.",
         source="Siedlecki and Sklansky 1989",
         differences="The fittest subset always survives, and the smaller of two equals is the fitter. Past "
-        "100 columns, the first subsets have about 50. Naive Bayes needs one fit per column, and any other "
-        "classifier one per subset, which is hundreds of times slower. " + _JUDGING,
+        "100 columns, the first subsets have about 50. Naive Bayes learns each column once, and any other "
+        "classifier needs a fit per subset, which is hundreds of times slower. " + _JUDGING,
         options={
             **_wrapper("naive_bayes"),
             "population": whole(50, "Subsets in each generation", low=2, high=10_000),
@@ -180,7 +188,7 @@ SPECS = (
         abilities=("slow",),
         uses=("selectors/limits.py", "classifiers/newton.py"),
         seconds=lambda rows, columns, options: (
-            columns * (2e-3 + 2e-7 * rows * columns) if columns < min(rows, MOST_COEFFICIENTS) else 0.0
+            columns * (1e-3 + 6e-8 * rows * columns) if columns < min(rows, MOST_COEFFICIENTS) else 0.0
         ),
     ),
     Spec(

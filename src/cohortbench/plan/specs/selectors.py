@@ -132,7 +132,9 @@ SPECS = (
         abilities=("ranks", "slow"),
         uses=(*IMPORTANCE, "classifiers/lvq.py", "classifiers/knn.py"),
         seconds=lambda rows, columns, options: (
-            0.01 + columns * (1e-3 + 1.5e-8 * max(rows, 1500) * columns) * (options["variant"] == "model")
+            0.01 + columns * (1e-3 + 1.5e-8 * max(rows, 1500) * columns)
+            if options["variant"] == "model" and columns <= MOST_PERMUTED
+            else 1e-3 + 2e-8 * rows * columns
         ),
     ),
     Spec(

@@ -61,7 +61,9 @@ SPECS = (
         abilities=("probabilities", "weights", "counts", "missing", "reads_blanks"),
         grid={"depth": (2, 4, 6), "rate": (0.05, 0.3)},
         imports=("xgboost",),
-        seconds=lambda rows, columns, options: 2e-3 + options["rounds"] * (1.5e-4 + 5e-9 * rows * columns),
+        seconds=lambda rows, columns, options: (
+            2e-3 + options["rounds"] * (1.5e-4 + columns * (3e-6 + 5e-9 * rows))
+        ),
     ),
     Spec(
         "cart",
