@@ -1,7 +1,7 @@
 """Each method's work as a user would write it with other libraries, for `peers.py`.
 
-Doubts go the peer's way: it takes an array where that is quicker, imputes only a cohort that has blanks, and
-keeps its own stopping tolerance.
+Doubts go the peer's way: it takes an array where that is quicker, keeps its own stopping tolerance, and
+learns medians only from a cohort that has blanks.
 """
 
 from collections.abc import Callable
@@ -66,7 +66,8 @@ def prepared(split: Split, *steps: Any, **how: Any) -> tuple[np.ndarray, np.ndar
 
 
 def predicted(split: Split, *steps: Any) -> np.ndarray:
-    train, test = prepared(split, *steps[:-1])
+    """A classifier must be ready for blanks in new rows. Means are the quickest fill to learn."""
+    train, test = prepared(split, *([] if split.blanks else [SimpleImputer()]), *steps[:-1])
     return steps[-1].fit(train, split.y).predict(test)
 
 

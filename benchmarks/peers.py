@@ -66,6 +66,7 @@ RACES = {
     "backward": [Race({"k": 5}, columns=_FEW_COLUMNS)],
     "backward_p": [Race(alone=True), Race({"test": "wald"})],
     "random_forest": [Race({"trees": 50})],
+    "smote": [Race(rows={"gusto": 10_000})],
     "mlp": [Race({"epochs": 2}, {"gusto": 2000})],
     "ann": [Race({"epochs": 3})],
     "cnn": [Race({"epochs": 1}, {"mi_complications": 320, "gusto": 320})],
@@ -159,6 +160,8 @@ def main(names: list[str]) -> None:
         f"\nCPU seconds on one thread ({machine()}) to learn from 80% of the rows and apply the result to "
         f"the rest. In brackets, that time over the peer's: below 1 is quicker, and above {TARGET} is bold. "
         "Settings and cuts hold for both sides. A method is skipped past its stated size limit.",
+        "Some peers do less: their forests rank by impurity where ours permute, `forward` and `backward` "
+        "read levels as numbers, and `DummyClassifier` never reads the columns.",
         *absent,
     )
 
