@@ -44,6 +44,13 @@ def test_desukys_table_5_is_met_on_training_rows_and_not_on_held_out_ones(tmp_pa
     assert held_out.mean("specificity") == pytest.approx(0.992, abs=0.01)
 
 
+def test_desukys_tables_say_when_columns_are_not_coded_as_in_the_paper(tmp_path, downloads):
+    ordered = {"thoracic": {"ordinal": {"PRE6": ["PRZ0", "PRZ1", "PRZ2"]}}}
+    methods = ["relieff"], ["svm_puk"]
+    rerun = some_cells(tmp_path, "desuky2016", ["training_rows"], *methods, ordered, datasets="thoracic")
+    assert all("nominal: [PRE6" in table.notes[0] for table in desuky2016.exhibits(rerun))
+
+
 def test_umars_means_over_500_splits_agree_with_scikit_learn(tmp_path):
     methods = ["none", "chi2"], ["logistic", "majority"]
     found = checks(

@@ -17,6 +17,7 @@ MAJORITY = "The last row is not the paper's: it predicts the commoner outcome fo
 
 
 def exhibits(rerun: Rerun) -> list[Exhibit]:
+    coding = _coding(rerun)
     return [
         side_by_side(
             rerun,
@@ -25,7 +26,7 @@ def exhibits(rerun: Rerun) -> list[Exhibit]:
             HEADINGS,
             lines(rerun),
             [ACCURACY],
-            [METHODS, MAJORITY],
+            [*coding, METHODS, MAJORITY],
         ),
         side_by_side(
             rerun,
@@ -34,9 +35,24 @@ def exhibits(rerun: Rerun) -> list[Exhibit]:
             HEADINGS,
             lines(rerun, ("Original", "Boosted", "RF", "SU", "IG")),
             F1_AND_AUC,
-            [METHODS, MAJORITY, "F1 is that of the event, averaged over folds: 0 in a fold that finds none."],
+            [
+                *coding,
+                METHODS,
+                MAJORITY,
+                "F1 is that of the event, averaged over folds: 0 in a fold that finds none.",
+            ],
         ),
         _svm_table(rerun),
+    ]
+
+
+def _coding(rerun: Rerun) -> list[str]:
+    ordered = ", ".join(column.name for column in rerun.cohort.columns if column.kind == "ordinal")
+    if not rerun.own or not ordered:
+        return []
+    return [
+        f"This run reads {ordered} as ordered, and the paper as unordered, which changes the figures. To "
+        f"match it, give the dataset the setting nominal: [{ordered}], as papers.yaml does."
     ]
 
 
@@ -70,6 +86,7 @@ def _svm_table(rerun: Rerun) -> Exhibit:
         for label, cell in cells.items()
     ]
     notes = [
+        *_coding(rerun),
         "The paper names no kernel. On its patients, WEKA's SVM with the PUK kernel gives the published SVM "
         "rows when scored on its own training rows: a likely explanation, not a proven one. WEKA's solver "
         "stops early with IG and SU, at a TPR of 44.3; run to convergence it gives 51.4 there too.",
