@@ -11,7 +11,7 @@ from cohortbench.methods import stages
 from cohortbench.methods.base import Fitted, Model, Prepared, Skip, Transform
 from cohortbench.methods.calibration import calibration
 from cohortbench.methods.folds import inner_folds
-from cohortbench.methods.table import Floats, Ints, Table
+from cohortbench.methods.table import Flags, Floats, Ints, Table
 from cohortbench.plan.cells import Cell
 from cohortbench.plan.errors import UserError
 
@@ -32,7 +32,7 @@ class FinalModel(Fitted):
     width: int
     needed: Ints
 
-    def predict(self, x: Floats) -> tuple[Floats, Floats]:
+    def predict(self, x: Floats) -> tuple[Floats, Flags]:
         """Risks and classes, from the needed columns."""
         full = np.full((len(x), self.width), np.nan)
         full[:, self.needed] = x
