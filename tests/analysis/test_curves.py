@@ -13,7 +13,8 @@ def test_calibration_matches_r(model):
     found, expected = curves.calibration(Y, RISKS[model]), R[model]
     assert found.slope.estimate == approx(expected["calibration_slope"], abs=1e-6)
     assert found.intercept.estimate == approx(expected["calibration_intercept_slope_fixed"], abs=1e-6)
-    assert found.joint_intercept == approx(expected["calibration_intercept_joint"], abs=1e-6)
+    _, line = curves._fits(Y, RISKS[model])
+    assert line.coefficients[0] == approx(expected["calibration_intercept_joint"], abs=1e-6)
     assert found.brier == approx(expected["brier"], abs=1e-9)
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from cohortbench.analysis.inference import corrected_t_test
 from cohortbench.analysis.predicted import corrected_risks
+from tests.analysis.plain import corrected_t_test
 from tests.analysis.studies import TEST_SET, cell, cohort, judged, labels
 
 

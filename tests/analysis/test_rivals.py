@@ -3,9 +3,10 @@ from dataclasses import replace
 import numpy as np
 from pytest import approx
 
-from cohortbench.analysis.inference import corrected_t_test, delong_test, holm
+from cohortbench.analysis.inference import holm
 from cohortbench.cohorts.cohort import ClinicalScore
 from cohortbench.metrics.ranking import auc
+from tests.analysis.plain import corrected_t_test, delong_test
 from tests.analysis.studies import TEST_SET, cohort, judged, labels
 
 

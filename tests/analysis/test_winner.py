@@ -6,10 +6,11 @@ from pytest import approx
 
 from benchmarks.winner_coverage import Scenario, summary
 from cohortbench.analysis.answers import Resampling, Unanswered
-from cohortbench.analysis.inference import corrected_t_interval, delong_interval, delong_variance
+from cohortbench.analysis.inference import delong_interval
 from cohortbench.analysis.verdict import verdict
 from cohortbench.metrics.measures import MEASURES
 from cohortbench.plan.protocol import AsPublished
+from tests.analysis.plain import corrected_t_interval, delong_variance
 from tests.analysis.studies import TEST_SET, cell, cohort, judged, labels, results_of
 
 GRID = {"selectors": ["none", {"pca": {"k": 2}}], "classifiers": ["logistic", "gaussian_nb", "knn"]}

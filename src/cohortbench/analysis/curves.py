@@ -56,7 +56,6 @@ class Calibration:
     bins: tuple[CalibrationBin, ...]
     intercept: Interval | None  # with the slope held at 1; below 0, risks are too high
     slope: Interval | None  # below 1, risks are too extreme
-    joint_intercept: float | None  # fitted together with the slope
     brier: float
     mean_risk: float
     observed: float
@@ -119,7 +118,6 @@ def calibration(y: Ints, risks: Floats, units: Ints | None = None) -> Calibratio
         calibration_curve(y, risks, units),
         level.interval(0, units) if level else None,
         line.interval(1, units) if line else None,
-        float(line.coefficients[0]) if line else None,
         float(np.square(risks - y).mean()),
         float(risks.mean()),
         float(y.mean()),

@@ -92,20 +92,9 @@ def from_influence(value: float, influence: Floats, groups: Ints | None = None) 
     return Estimate(value, math.sqrt(influence @ influence))
 
 
-def delong_variance(y: Ints, scores: Floats, groups: Ints | None = None) -> float:
-    return from_influence(*delong_influence(y, scores), groups).error ** 2
-
-
 def delong_interval(y: Ints, scores: Floats, groups: Ints | None = None) -> Interval:
     """pROC's interval, but never a point: see `auc_interval`. Both outcomes must occur."""
     return auc_interval(from_influence(*delong_influence(y, scores), groups), rarer_count(y, groups))
-
-
-def delong_test(y: Ints, first: Floats, second: Floats, groups: Ints | None = None) -> Difference:
-    """The paired difference in AUC of two scores on the same rows. Both outcomes must occur."""
-    (one, of_one), (other, of_other) = delong_influence(y, first), delong_influence(y, second)
-    estimate = from_influence(one - other, of_one - of_other, groups)
-    return estimate.at_least(least_error(rarer_count(y, groups))).difference((-1.0, 1.0))
 
 
 def rarer_count(y: Ints, groups: Ints | None = None) -> int:
@@ -146,23 +135,6 @@ def corrected_t(values: Floats, test_to_train: float) -> Estimate:
         return Estimate(float(values[0]) if len(values) else math.nan, math.inf)
     variance = values.var(ddof=1) * (1 / len(values) + test_to_train) if np.ptp(values) > 1e-14 else 0.0
     return Estimate(float(values.mean()), math.sqrt(variance), len(values) - 1)
-
-
-def corrected_t_interval(
-    values: Floats, test_to_train: float, bounds: Bounds = UNIT, least: float = 0.0
-) -> Interval:
-    """`least` is the smallest standard error to believe: pass `least_error(patients)`.
-
-    Without it, values that do not vary say nothing about precision, and the interval is all of `bounds`.
-    """
-    return corrected_t(values, test_to_train).at_least(least).interval(bounds)
-
-
-def corrected_t_test(
-    first: Floats, second: Floats, test_to_train: float, bounds: Bounds = (-1.0, 1.0), least: float = 0.0
-) -> Difference:
-    """The corrected resampled t-test of two pipelines' scores on the same splits."""
-    return corrected_t(first - second, test_to_train).at_least(least).difference(bounds)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
