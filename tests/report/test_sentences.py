@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from cohortbench.analysis.answers import Pick
 from cohortbench.analysis.inference import Difference, Interval
 from cohortbench.analysis.verdict import verdict
 from cohortbench.report.sentences import brief
+from tests.analysis.studies import cell, cohort, judged
 
 
 @pytest.fixture(scope="module")
@@ -63,3 +65,43 @@ def test_a_winner_at_chance_does_not_hide_a_rival_above_it(found):
     assert brief(replace(found, winner=winner)).headline.startswith("The winner was not shown to beat chance")
     alone = replace(found, winner=winner, rivals=replace(found.rivals, rivals=()))
     assert brief(alone).headline.startswith("Nothing was shown to beat chance")
+
+
+def test_a_winner_that_no_split_picked_is_not_passed_off_as_their_pick(found, reports):
+    comparison = reports["main"].results.comparisons[0]
+    other = cell(comparison, "none + gaussian_nb + none")
+    winner = replace(found.winner, cell=other, picks=(Pick(comparison.baseline, found.winner.splits),))
+    rivals = replace(found.rivals, rivals=(replace(found.rivals.rivals[0], is_winner=True),))
+    which, better, *_ = brief(replace(found, winner=winner, rivals=rivals)).answers
+    assert "in 0 of 6 repeats of the search" in which.text
+    assert better.short == "No gain was shown."
+    assert better.text.startswith("Every repeat of the search picked plain logistic regression")
+
+
+def test_beating_a_clinical_score_does_not_hide_that_the_winner_is_plain(found, reports):
+    winner = replace(found.winner, cell=reports["main"].results.comparisons[0].baseline)
+    logistic, clinical = found.rivals.rivals
+    rivals = replace(found.rivals, rivals=(replace(logistic, is_winner=True), clinical))
+    answer = brief(replace(found, winner=winner, rivals=rivals)).answers[1]
+    assert answer.text.startswith("The winner is plain logistic regression.")
+
+
+@pytest.mark.parametrize(
+    ("metric", "said"),
+    [
+        (
+            {"cost": 4},
+            "cost per patient at 4:1 minus that of plain logistic regression cut at a risk of 20% is",
+        ),
+        ("f1", "F1 minus that of plain logistic regression cut at a risk of 50% is"),
+        ("brier", "Brier score minus that of plain logistic regression is"),
+    ],
+)
+def test_the_studys_own_metric_is_given_with_the_rivals_cut_off(tmp_path, metric, said):
+    answer = brief(judged(tmp_path, cohort(), classifiers=["gaussian_nb"], metric=metric)[1]).answers[1]
+    assert answer.short.endswith("going by AUC.")
+    assert said in answer.text
+
+
+def test_the_rarer_outcome_is_not_called_the_event_where_most_patients_have_the_event(tmp_path):
+    assert "non-events per candidate" in brief(judged(tmp_path, cohort(level=1.5))[1]).answers[4].text

@@ -170,3 +170,9 @@ def test_a_design_leads_with_its_paper_and_names_no_winner(reports):
 def test_the_end_of_a_run_imports_no_numerical_library():
     code = "import sys, cohortbench.report.index; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_change_in_brier_score_is_of_the_corrected_risks(reports):
+    without, _, corrected = reports["main"].table("registry-resampling-calibration")
+    change = float(corrected["Change in Brier"].lstrip("'").split()[0].replace("−", "-"))
+    assert change == pytest.approx(float(corrected["Brier score"]) - float(without["Brier score"]), abs=6e-4)

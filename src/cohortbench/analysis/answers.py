@@ -105,11 +105,11 @@ class Rival:
     winner_auc: float
     difference: Difference  # in AUC, the winner's minus the rival's
     p_holm: float  # over all rivals
-    is_winner: bool  # the winner is this very pipeline in every split, so there is nothing to compare
-    # In the study's metric, if that is not AUC; not for a clinical score, which has no cut-off. For cost,
-    # logistic regression is cut at 1 / (1 + ratio).
-    score_difference: Difference | None
+    is_winner: bool  # every split picked this very pipeline, so there is nothing to compare
     roc: RocCurve | None
+    # In the study's metric, if that is not AUC; not for a clinical score, which has no cut-off.
+    score_difference: Difference | None = None
+    cut: float | None = None  # the rival's, where that metric depends on one
     note: str = ""
 
 
@@ -170,7 +170,6 @@ class RiskSummary:
     slope: float | None
     brier: float
     mean_risk: float
-    net_benefit: Numbers  # at `Resampling.thresholds`
 
 
 @dataclass(frozen=True)
@@ -198,10 +197,7 @@ class TreatmentEffect:
 @dataclass(frozen=True)
 class Resampling:
     effects: tuple[TreatmentEffect, ...]  # in the config's order
-    ratios: Numbers
     prevalence: float  # of the test rows
-    thresholds: Numbers
-    treat_all: Numbers  # net benefit at `thresholds`
     notes: tuple[str, ...] = ()
 
 
@@ -280,7 +276,6 @@ class MeanRank:
 class Ranking:
     """The methods of one axis, ranked in each cohort by their mean score over the same partners."""
 
-    part: str
     axis: Axis
     datasets: tuple[str, ...]
     methods: tuple[MeanRank, ...]  # best first

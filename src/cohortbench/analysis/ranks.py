@@ -37,7 +37,6 @@ def rank_methods(comparisons: Sequence[Comparison], axis: Axis, metric: Metric) 
         for label, row in zip(methods, np.column_stack(list(ranks.values())), strict=True)
     ]
     return Ranking(
-        comparisons[0].part.name,
         axis,
         tuple(ranks),
         tuple(sorted(rows, key=lambda row: row.mean_rank)),

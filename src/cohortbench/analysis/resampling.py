@@ -15,7 +15,7 @@ from cohortbench.analysis.answers import (
 )
 from cohortbench.analysis.assessment import AUC, Assessment
 from cohortbench.analysis.choosing import DIGITS
-from cohortbench.analysis.curves import THRESHOLDS, Numbers, calibration_line, costs, net_benefit
+from cohortbench.analysis.curves import Numbers, calibration_line, costs
 from cohortbench.analysis.pairing import (
     NONE,
     adjusted,
@@ -59,10 +59,7 @@ def judge_resampling(
         notes.append(f"{METACOST} Its cost as fitted, at its own cut-off, is given too.")
     return Resampling(
         effects=_with_holm([judge.effect(label, found) for label, found in pairs.items()]),
-        ratios=judge.ratios,
         prevalence=judge.prevalence,
-        thresholds=THRESHOLDS,
-        treat_all=tuple(net_benefit(test.y, np.ones(len(test.y))).tolist()),
         notes=tuple(notes),
     )
 
@@ -145,16 +142,14 @@ class _Judge:
 
 def _summary(y: Ints, risks: Floats) -> Floats:
     """The fields of `RiskSummary` for one pipeline."""
-    means = np.square(risks - y).mean(), risks.mean()
-    return np.concatenate([calibration_line(y, risks), means, net_benefit(y, risks)])
+    return np.array([*calibration_line(y, risks), np.square(risks - y).mean(), risks.mean()])
 
 
 def _over_pipelines(summaries: Floats) -> RiskSummary:
     # Medians, as one model with risks of 0 and 1 can have any intercept.
     known = (column[~np.isnan(column)] for column in summaries.T[:2])
     intercept, slope = (float(np.median(each)) if len(each) else None for each in known)
-    brier, mean_risk, *benefit = summaries[:, 2:].mean(axis=0).tolist()
-    return RiskSummary(intercept, slope, brier, mean_risk, tuple(benefit))
+    return RiskSummary(intercept, slope, *summaries[:, 2:].mean(axis=0).tolist())
 
 
 def _with_holm(effects: Sequence[TreatmentEffect]) -> tuple[TreatmentEffect, ...]:

@@ -15,6 +15,7 @@ from cohortbench.analysis.predicted import Predicted, predicted
 from cohortbench.analysis.results import Comparison, Scored
 from cohortbench.cohorts.cohort import ClinicalScore
 from cohortbench.methods.table import Floats
+from cohortbench.metrics.measures import OF_SCORES
 from cohortbench.plan.cells import Cell
 from cohortbench.plan.config import Metric
 
@@ -69,9 +70,10 @@ class Contest:
             # Left at 0.5 it would be beaten by any model that knows the costs.
             plain = replace(plain, cuts=np.full(len(plain.cuts), 1 / (1 + metric.ratio)))
         gap = test.score(metric, self.nested) - test.score(metric, plain)
-        return (
-            rival if math.isnan(gap.value) else replace(rival, score_difference=test.difference(metric, gap))
-        )
+        if math.isnan(gap.value):
+            return rival
+        cut = None if metric.name in OF_SCORES else float(plain.cuts[0])
+        return replace(rival, score_difference=test.difference(metric, gap), cut=cut)
 
     def _clinical(self, score: ClinicalScore) -> Rival | str:
         values = score.values[self.test.rows]
@@ -93,7 +95,6 @@ class Contest:
             difference=difference,
             p_holm=difference.p,
             is_winner=False,
-            score_difference=None,
             roc=roc_curve(test.folds(scores)),
         )
 

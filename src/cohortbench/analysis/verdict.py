@@ -8,6 +8,7 @@ from cohortbench.analysis.answers import (
     Ranking,
     Resampling,
     Risks,
+    Rival,
     Rivals,
     Selection,
     Subgroup,
@@ -34,7 +35,6 @@ class Verdict:
     """An as-published part has only `events`: its scores are flawed on purpose."""
 
     dataset: str
-    part: str
     metric: Metric
     scheme: str  # `Validation.scheme`
     events: Events
@@ -45,13 +45,17 @@ class Verdict:
     risks: Risks | Unanswered
     subgroups: tuple[Subgroup, ...] | Unanswered
 
+    @property
+    def every_rival(self) -> tuple[Rival, ...]:
+        return self.rivals.rivals if isinstance(self.rivals, Rivals) else ()
+
 
 def verdict(comparison: Comparison, study: Study) -> Verdict:
     metric, protocol, test = study.settings.metric, comparison.part.protocol, Assessment.of(comparison)
     events = count_events(comparison, test)
 
     def unanswered(why: Unanswered) -> Verdict:
-        head = comparison.dataset, comparison.part.name, metric, protocol.validation.scheme, events
+        head = comparison.dataset, metric, protocol.validation.scheme, events
         return Verdict(*head, why, why, why, why, why, why)
 
     if protocol.as_published:
@@ -61,14 +65,11 @@ def verdict(comparison: Comparison, study: Study) -> Verdict:
     standings = Standings.of(comparison, metric)
     if isinstance(standings, Unanswered):
         answers, picks = unanswered(standings), None
-    elif (picks := standings.picks) is None:
-        winner = judge_winner(comparison, metric, standings, None, test)
-        answers = replace(unanswered(Unanswered(winner.why_no_estimate)), winner=winner)
     else:
-        nested = predicted(picks, comparison.splits)
+        nested = predicted(picks, comparison.splits) if (picks := standings.picks) else None
         winner = judge_winner(comparison, metric, standings, nested, test)
         answers = replace(unanswered(Unanswered(winner.why_no_estimate)), winner=winner)
-        if winner.auc:
+        if nested and winner.auc:
             contest = Contest(comparison, metric, study.settings.margin, standings, nested, test)
             answers = replace(
                 answers,

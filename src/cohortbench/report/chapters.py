@@ -65,7 +65,7 @@ def _verdict_sections(verdict: Verdict, public: bool) -> list[Section]:
     tables, dataset = VerdictTables(verdict, public), verdict.dataset
     sections = []
     if isinstance(verdict.winner, Winner):
-        sections.append(_winner(dataset, verdict.winner, _rivals(verdict), tables))
+        sections.append(_winner(dataset, verdict.winner, verdict.every_rival, tables))
     if isinstance(verdict.rivals, Rivals):
         sections.append(
             Section(QUESTIONS[1], _filled([tables.rivals(verdict.rivals), tables.simpler(verdict.rivals)]))
@@ -85,7 +85,7 @@ def _lead_figure(verdict: Verdict) -> Figure | None:
     winner = verdict.winner
     if isinstance(winner, Unanswered) or winner.auc is None:
         return None
-    return figures.auc_figure(verdict.dataset, winner, _rivals(verdict), verdict.events.test_rows)
+    return figures.auc_figure(verdict.dataset, winner, verdict.every_rival, verdict.events.test_rows)
 
 
 def _patients(comparison: Comparison) -> Section:
@@ -161,10 +161,6 @@ def _risks(dataset: str, risks: Risks, tables: VerdictTables) -> Section:
         tables.calibration(risks),
     ]
     return Section(QUESTIONS[4], _filled(exhibits), notes=risks.notes)
-
-
-def _rivals(verdict: Verdict) -> tuple[Rival, ...]:
-    return verdict.rivals.rivals if isinstance(verdict.rivals, Rivals) else ()
 
 
 def _filled(exhibits: Iterable[Exhibit | None]) -> list[Exhibit]:

@@ -1,10 +1,10 @@
 """How the verdict's estimates and pipelines are written."""
 
-from cohortbench.analysis.answers import Paired
+from cohortbench.analysis.answers import Events, Paired, Rival
 from cohortbench.analysis.inference import Interval
 from cohortbench.plan.cells import Cell
 from cohortbench.plan.config import Metric
-from cohortbench.report.wording import decimal, metric_name
+from cohortbench.report.wording import decimal, metric_name, percent
 
 LEVEL = 0.05
 
@@ -33,6 +33,15 @@ def pipeline_text(cell: Cell) -> str:
     selection = "no selection" if selector == "none" else f"{selector} for selection"
     treatment = "no resampling" if resampling == "none" else f"{resampling} for imbalance"
     return f"{classifier}, with {selection} and {treatment}"
+
+
+def rarer_name(events: Events) -> str:
+    return "events" if 2 * events.events <= events.rows else "non-events"
+
+
+def rival_text(rival: Rival) -> str:
+    """With its cut-off, where the study's metric depends on one: a poor cut-off is easy to beat."""
+    return rival.name if rival.cut is None else f"{rival.name} cut at a risk of {percent(rival.cut)}"
 
 
 def score_name(metric: Metric) -> str:

@@ -58,10 +58,14 @@ def resampling_table(comparison: Comparison, study: Study) -> TextTable:
     groups: dict[str, list[Scored]] = {label: [] for label in _labels(comparison.cells, RESAMPLING)}
     for each in comparison.scored:
         groups[each.cell.resampling.label].append(each)
-    untreated = {each.cell.choices[:RESAMPLING]: each for each in groups.get("none", ())}
+
+    def partners(each: Scored) -> tuple[str, str]:
+        return each.cell.selector.label, each.cell.classifier.label
+
+    untreated = {partners(each): each for each in groups.get("none", ())}
 
     def change(each: Scored) -> float | None:
-        twin = untreated.get(each.cell.choices[:RESAMPLING])
+        twin = untreated.get(partners(each))
         after, before = each.record.metrics["auc"], twin.record.metrics["auc"] if twin else None
         return None if after is None or before is None else after - before
 

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from cohortbench.analysis.results import Comparison, Scored, StudyResults
-from cohortbench.plan.config import Metric
+from cohortbench.plan.config import LOWER_IS_BETTER, Metric
 from cohortbench.plan.studies import Study
 from cohortbench.report.grids import AXES, score_of
 from cohortbench.report.tables import TextTable, Value
 from cohortbench.report.wording import finite, heading, in_words, metric_name
 
 SHOWN = ("auc", "sensitivity", "specificity", "accuracy", "f1", "average_precision", "brier")
-LOWER_FIRST = ("brier", "log_loss", "cost")
 PRINTED = 10  # rows of each dataset and part, where there is no script to turn the pages
 
 
@@ -49,7 +48,11 @@ def leaderboard(results: StudyResults, winners: Collection[str]) -> Leaderboard:
                 ]
             )
     columns = [
-        {"name": heading(metric_name(each)), "digits": _digits(each), "lowerFirst": each.name in LOWER_FIRST}
+        {
+            "name": heading(metric_name(each)),
+            "digits": _digits(each),
+            "lowerFirst": each.name in LOWER_IS_BETTER,
+        }
         for each in metrics
     ]
     return Leaderboard({"facets": facets, "metrics": columns, "words": list(words), "rows": rows}, top)

@@ -11,6 +11,7 @@ from cohortbench.plan.protocol import Protocol, Validation
 from cohortbench.report.chapters import cohort_facts
 from cohortbench.report.estimates import score_name
 from cohortbench.report.tables import TextTable, Value
+from cohortbench.report.verdict_tables import risk_effects
 from cohortbench.report.wording import counted, in_words
 
 IMPUTATION = {
@@ -134,7 +135,8 @@ def _protocol(protocol: Protocol, comparisons: Sequence[Comparison]) -> Iterator
 def _scheme(by: Validation) -> str:
     stratified = "stratified " * by.stratify
     if by.holdout:
-        return f"{counted(by.repeats, f'{stratified}random split')} holding out {by.holdout:.0%} of patients"
+        splits = counted(by.repeats, f"{stratified}random split")
+        return f"{splits} holding out {100 * by.holdout:.3g}% of patients"
     if by.site:
         return f"each value of {by.site} left out in turn"
     if by.time:
@@ -153,20 +155,15 @@ def _analysis(verdicts: Sequence[Verdict]) -> Iterator[str]:
         winner, name = verdict.winner, score_name(verdict.metric)
         if isinstance(winner, Winner):
             yield from _choice(winner, name)
-        if isinstance(verdict.rivals, Rivals) and verdict.rivals.rivals:
-            names = in_words(rival.name for rival in verdict.rivals.rivals)
+        if names := in_words(rival.name for rival in verdict.every_rival if not rival.is_winner):
             yield f"Its AUC was compared with that of {names} by paired tests, with Holm's adjustment."
-            if verdict.rivals.simpler:
-                yield (
-                    "Simpler pipelines were tested for non-inferiority, at a margin of "
-                    f"{verdict.rivals.margin:g} AUC."
-                )
+        if isinstance(verdict.rivals, Rivals) and verdict.rivals.simpler:
+            margin = verdict.rivals.margin
+            yield f"Simpler pipelines were tested for non-inferiority, at a margin of {margin:g} AUC."
         if isinstance(verdict.resampling, Resampling):
-            yield (
-                "Each resampling method was compared with the same pipelines without it; for "
-                "costs, risks were "
-                "corrected for the changed prevalence and both had the same cut-off."
-            )
+            yield "Resampled pipelines were compared with the same pipelines without resampling."
+            if risk_effects(verdict.resampling):
+                yield "For costs, both had the same cut-off, after correcting for the changed prevalence."
         effects = verdict.selection.effects if isinstance(verdict.selection, Selection) else ()
         if any(isinstance(each.kept.stability, float) for each in effects):
             yield "The stability of selection was measured by Nogueira's index."

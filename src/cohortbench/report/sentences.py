@@ -20,6 +20,8 @@ from cohortbench.report.estimates import (
     interval_text,
     paired_direction,
     pipeline_text,
+    rarer_name,
+    rival_text,
     score_name,
 )
 from cohortbench.report.wording import counted, decimal, in_words, percent, roughly
@@ -73,8 +75,7 @@ def _headline(winner: Winner, verdict: Verdict) -> str:
         return "This study has no honest estimate of how well its winner predicts."
     auc = interval_text(winner.auc, named=True)
     if not winner.beats_chance:
-        rivals = verdict.rivals.rivals if isinstance(verdict.rivals, Rivals) else ()
-        if any(rival.auc.low > 0.5 for rival in rivals):
+        if any(rival.auc.low > 0.5 for rival in verdict.every_rival):
             return f"The winner was not shown to beat chance: its AUC is {auc}."
         return f"Nothing was shown to beat chance: the winner's AUC is {auc}."
     if verdict.scheme in ("folds", "holdout"):
@@ -101,7 +102,8 @@ def _winner(winner: Winner, verdict: Verdict) -> Iterator[str]:
     metric, name = verdict.metric, score_name(verdict.metric)
     if winner.candidates > 1:
         again = sum(pick.splits for pick in winner.picks if pick.cell.cell is winner.cell.cell)
-        repeated = f", and in {again} of {winner.splits} repeats of the search" * (len(winner.picks) > 1)
+        disputed = bool(winner.picks) and again < winner.splits
+        repeated = f", and in {again} of {winner.splits} repeats of the search" * disputed
         yield f"It came first of {winner.candidates:,} pipelines by {name}{repeated}."
     else:
         yield "It was the only pipeline with a score, so no search flatters it."
@@ -128,15 +130,20 @@ def _winner(winner: Winner, verdict: Verdict) -> Iterator[str]:
 def _rivals(rivals: Rivals, verdict: Verdict) -> Iterator[str]:
     others = [rival for rival in rivals.rivals if not rival.is_winner]
     signs = {direction(rival.difference.estimate, rival.p_holm) for rival in others}
-    if not others:
-        yield "The winner is plain logistic regression." if rivals.rivals else "Not answered."
-    elif -1 in signs:
-        yield "No, it is worse." if signs == {-1} else "No, it is worse than one of them."
-    else:
-        yield "Yes." if signs == {1} else "It beats some of them." if 1 in signs else "No gain was shown."
-    if len(others) == len(rivals.rivals) and _is_plain(verdict):
+    always_plain = len(others) < len(rivals.rivals)
+    if others:
+        # By the study's own metric the answer may differ, so the short one says what it rests on.
+        yield _better(signs) + ("." if verdict.metric.name == "auc" else ", going by AUC.")
+    elif not (always_plain and _is_plain(verdict)):
+        yield "No gain was shown." if always_plain else "Not answered."
+    if always_plain and _is_plain(verdict):
+        yield "The winner is plain logistic regression."
+    elif always_plain:
+        yield "Every repeat of the search picked plain logistic regression, so these figures are its own."
+    elif _is_plain(verdict):
         yield "Plain logistic regression won, but not in every repeat of the search, which is judged here."
-    yield from (_against(rival, verdict) for rival in others[:NAMED])
+    for rival in others[:NAMED]:
+        yield from _against(rival, verdict)
     yield from rivals.not_compared[:NAMED]
     if simpler := rivals.recommended:
         yield (
@@ -147,16 +154,25 @@ def _rivals(rivals: Rivals, verdict: Verdict) -> Iterator[str]:
         yield f"No simpler pipeline was shown to be within {rivals.margin:g} AUC of it."
 
 
+def _better(signs: set[int]) -> str:
+    if -1 in signs:
+        return "No, it is worse" if signs == {-1} else "No, it is worse than one of them"
+    return "Yes" if signs == {1} else "It beats some of them" if 1 in signs else "No gain was shown"
+
+
 def _is_plain(verdict: Verdict) -> bool:
     winner = verdict.winner
     return isinstance(winner, Winner) and winner.cell.cell.label == "none + logistic + none"
 
 
-def _against(rival: Rival, verdict: Verdict) -> str:
+def _against(rival: Rival, verdict: Verdict) -> Iterator[str]:
     sign = direction(rival.difference.estimate, rival.p_holm)
     claim = {1: "It beats", -1: "It loses to", 0: "It was not shown to differ from"}[sign]
     where = ", in the patients that both can score" * (rival.rows < verdict.events.test_rows)
-    return f"{claim} {rival.name}{where}: {interval_text(rival.difference, signed=True)} in AUC."
+    yield f"{claim} {rival.name}{where}: {interval_text(rival.difference, signed=True)} in AUC."
+    if rival.score_difference:
+        gap = interval_text(rival.score_difference, 3, signed=True)
+        yield f"Its {score_name(verdict.metric)} minus that of {rival_text(rival)} is {gap}."
 
 
 def _resampling(resampling: Resampling, verdict: Verdict) -> Iterator[str]:
@@ -226,4 +242,5 @@ def _risks(risks: Risks, verdict: Verdict) -> Iterator[str]:
     yield f"{mean} is {percent(calibration.mean_risk)}, and {percent(calibration.observed)} had the event."
     if slope:
         yield f"The calibration slope is {interval_text(slope)}; 1 is ideal."
-    yield f"There are {roughly(verdict.events.per_parameter)} events per candidate parameter."
+    events = verdict.events
+    yield f"There are {roughly(events.per_parameter)} {rarer_name(events)} per candidate parameter."

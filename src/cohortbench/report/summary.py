@@ -8,7 +8,7 @@ from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.papers.rerun import reruns
 from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.analysis.verdict import Verdict
-from cohortbench.report.estimates import interval_text
+from cohortbench.report.estimates import interval_text, rarer_name
 from cohortbench.report.sentences import brief
 from cohortbench.report.tables import TextTable, Value
 from cohortbench.report.wording import finite
@@ -50,8 +50,7 @@ def overview_table(comparisons: Mapping[str, Comparison], verdicts: Mapping[str,
     rows: list[list[Value]] = []
     for dataset, verdict in verdicts.items():
         y, winner, events = comparisons[dataset].cohort.y, verdict.winner, verdict.events
-        rarer = "events" if 2 * events.events <= events.rows else "non-events"
-        cautions = [f"too few {rarer}"] * (events.too_few_to_choose or events.too_few_to_test)
+        cautions = [f"too few {rarer_name(events)}"] * (events.too_few_to_choose or events.too_few_to_test)
         scores: list[Value] = ["no winner", "", None]
         if isinstance(winner, Winner):
             scores = [winner.cell.cell.label, interval_text(winner.auc), winner.auc_naive]

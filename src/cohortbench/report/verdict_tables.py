@@ -15,7 +15,7 @@ from cohortbench.analysis.answers import (
     Winner,
 )
 from cohortbench.analysis.verdict import Verdict
-from cohortbench.report.estimates import interval_text, score_name
+from cohortbench.report.estimates import interval_text, rarer_name, rival_text, score_name
 from cohortbench.report.privacy import MASKED, MASKING_NOTE, Count, masked_groups
 from cohortbench.report.tables import TextTable, Value
 from cohortbench.report.wording import heading, p_text, ratio_name, roughly
@@ -85,6 +85,7 @@ class VerdictTables:
         more = [f"Difference in {score_name(self.verdict.metric)}"] * other
         notes = [f"{rival.name}: {rival.note}" for rival in rivals.rivals if rival.note]
         notes += [
+            *(f"The last column is against {rival_text(rival)}." for rival in rivals.rivals if rival.cut),
             *rivals.not_compared,
             f"Each pair is scored on the same patients. {ADJUSTED}",
             *_masking(counts),
@@ -153,18 +154,20 @@ class VerdictTables:
 
     def resampling_calibration(self, resampling: Resampling) -> TextTable:
         rows: Rows = [
-            [name, state, each.mean_risk, each.intercept, each.slope, each.brier]
+            [name, risks.pairs, state, each.mean_risk, each.intercept, each.slope, each.brier, *change]
             for name, risks in risk_effects(resampling)
-            for state, each in (
-                ("without it", risks.untreated),
-                ("as fitted", risks.as_fitted),
-                ("corrected", risks.corrected),
+            for state, each, change in (
+                ("without it", risks.untreated, ["", ""]),
+                ("as fitted", risks.as_fitted, ["", ""]),
+                ("corrected", risks.corrected, _change(risks.brier)),
             )
         ]
-        columns = ("Resampling", "Risks", "Mean risk", "Intercept", "Slope", "Brier score")
+        measures = ("Mean risk", "Intercept", "Slope", "Brier score", "Change in Brier", "p")
+        columns = ("Resampling", "Pairs", "Risks", *measures)
         note = (
             f"The share with the event is {resampling.prevalence:.3f}. Intercepts (ideally 0) and slopes "
-            "(ideally 1) are medians over pipelines, and the rest are means."
+            "(ideally 1) are medians over pipelines, and the rest are means. A lower Brier score is better. "
+            f"{ADJUSTED}"
         )
         return self._table("resampling-calibration", "Calibration with resampling", columns, rows, note)
 
@@ -174,7 +177,7 @@ class VerdictTables:
                 *(each.selector, each.kept.features),
                 None if isinstance(each.kept.stability, Unanswered) else each.kept.stability,
                 interval_text(each.auc, 3),
-                *(_paired(each.against_none)[2:] if each.against_none else ("", "")),
+                *(_change(each.against_none) if each.against_none else ("", "")),
             ]
             for each in selection.effects
         ]
@@ -196,6 +199,7 @@ class VerdictTables:
 
     def calibration(self, risks: Risks) -> TextTable:
         fit, events = risks.calibration, self.verdict.events
+        per_parameter = f"{heading(rarer_name(events))} per candidate parameter"
         rows: Rows = [
             ["Calibration intercept", interval_text(fit.intercept), "0; below it, risks are too high"],
             ["Calibration slope", interval_text(fit.slope), "1; below it, risks are too extreme"],
@@ -205,7 +209,7 @@ class VerdictTables:
                 fit.brier,
                 f"Under {fit.observed * (1 - fit.observed):.3f}, that of one risk for all",
             ],
-            ["Events per candidate parameter", roughly(events.per_parameter), "The more the better"],
+            [per_parameter, roughly(events.per_parameter), "The more the better"],
         ]
         note = (
             f"The predictors make {events.parameters:,} candidate parameters, and {events.rarer:,} "
@@ -260,12 +264,11 @@ def rank_table(ranking: Ranking) -> TextTable:
 
 
 def _paired(paired: Paired) -> list[Value]:
-    return [
-        paired.treated,
-        paired.untreated,
-        interval_text(paired.difference, 3, signed=True),
-        p_text(paired.p_holm),
-    ]
+    return [paired.treated, paired.untreated, *_change(paired)]
+
+
+def _change(paired: Paired) -> list[str]:
+    return [interval_text(paired.difference, 3, signed=True), p_text(paired.p_holm)]
 
 
 def _masking(counts: list[tuple[Count, Count]]) -> list[str]:
