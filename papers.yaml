@@ -4,10 +4,6 @@ results: results/papers
 # Batches are otherwise sized for all of GUSTO-I, though only a twentieth of it is trained on.
 cells_per_job: 220
 
-datasets:
-  thoracic:
-    nominal: [PRE6, PRE14] # unordered, as in the paper
-
 studies:
   desuky2016:
     design: desuky2016

@@ -14,7 +14,6 @@ from tests.runs import study_results
 from tests.support import shared_file
 
 RANKERS = ("none", "info_gain", "symmetrical_uncertainty", "relieff")
-UNORDERED = {"thoracic": {"nominal": ["PRE6", "PRE14"]}}
 
 
 @pytest.fixture
@@ -24,9 +23,7 @@ def downloads(monkeypatch):
 
 def test_desukys_tables_3_and_4_agree_with_weka(tmp_path, downloads):
     classifiers = ("naive_bayes", "c45", "adaboost(classifier=naive_bayes)", "majority")
-    rerun = some_cells(
-        tmp_path, "desuky2016", ["as_published"], RANKERS, classifiers, UNORDERED, datasets="thoracic"
-    )
+    rerun = some_cells(tmp_path, "desuky2016", ["as_published"], RANKERS, classifiers, datasets="thoracic")
     found = checks("desuky2016", rerun)
     assert len(found) == 27
     assert [each for each in found if not each.met] == []
@@ -35,9 +32,7 @@ def test_desukys_tables_3_and_4_agree_with_weka(tmp_path, downloads):
 
 def test_desukys_table_5_is_met_on_training_rows_and_not_on_held_out_ones(tmp_path, downloads):
     parts = ["training_rows", "leak_free"]
-    rerun = some_cells(
-        tmp_path, "desuky2016", parts, ["relieff"], ["svm_puk"], UNORDERED, datasets="thoracic"
-    )
+    rerun = some_cells(tmp_path, "desuky2016", parts, ["relieff"], ["svm_puk"], datasets="thoracic")
     trained, held_out = (rerun.find(part, "RF", "SVM") for part in parts)
     assert (trained.mean("tp"), trained.mean("fp")) == (36, 1)
     assert held_out.mean("sensitivity") == pytest.approx(0.063, abs=0.02)
@@ -48,7 +43,7 @@ def test_desukys_tables_say_when_columns_are_not_coded_as_in_the_paper(tmp_path,
     ordered = {"thoracic": {"ordinal": {"PRE6": ["PRZ0", "PRZ1", "PRZ2"]}}}
     methods = ["relieff"], ["svm_puk"]
     rerun = some_cells(tmp_path, "desuky2016", ["training_rows"], *methods, ordered, datasets="thoracic")
-    assert all("nominal: [PRE6" in table.notes[0] for table in desuky2016.exhibits(rerun))
+    assert all("reads PRE6 as ordered" in table.notes[0] for table in desuky2016.exhibits(rerun))
 
 
 def test_umars_means_over_500_splits_agree_with_scikit_learn(tmp_path):

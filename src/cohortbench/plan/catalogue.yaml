@@ -81,9 +81,8 @@ thoracic:
   settings:
     outcome: Risk1Yr
     positive: T
-    ordinal:
-      PRE6: [PRZ0, PRZ1, PRZ2]
-      PRE14: [OC11, OC12, OC13, OC14]
+    # Graded, but unordered in the file's own header and so in the published analyses.
+    nominal: [PRE6, PRE14]
 
 z_alizadeh_sani:
   title: Z-Alizadeh Sani coronary disease

@@ -52,7 +52,7 @@ def _coding(rerun: Rerun) -> list[str]:
         return []
     return [
         f"This run reads {ordered} as ordered, and the paper as unordered, which changes the figures. To "
-        f"match it, give the dataset the setting nominal: [{ordered}], as papers.yaml does."
+        f"match it, remove the dataset's `ordinal` setting."
     ]
 
 
