@@ -32,7 +32,7 @@ class Logistic(Classifier):
         for column in np.flatnonzero(train.levels > 2):
             commonest[column] = np.bincount(train.x[:, column].astype(np.int64), train.weights).argmax()
         kept = encoder.level != commonest[encoder.source]
-        z = z[:, kept]
+        z = z if kept.all() else z.compress(kept, axis=1)
         solution = self._solved(z, train)
         errors = standard_errors(z, solution, train.weights, 1 / self.c)
         return largest_per_column(solution.coefficients / errors, encoder.source[kept])

@@ -68,11 +68,15 @@ def standard_errors(
     odds = np.exp(-np.abs(z @ solution.coefficients + solution.intercept))
     curvature = weights * odds / (1 + odds) ** 2
     # Centring by curvature takes the intercept out of the matrix.
-    scaled = (z - curvature @ z / curvature.sum()) * np.sqrt(curvature)[:, None]
+    scaled = z - curvature @ z / curvature.sum()
+    scaled *= np.sqrt(curvature)[:, None]
     rows, columns = z.shape
     if columns > rows and penalty > 0:
-        explained = np.linalg.solve(scaled @ scaled.T + penalty * np.eye(rows), scaled)
-        return np.sqrt(np.maximum(1 - np.einsum("ij,ij->j", scaled, explained), 1e-16) / penalty)
+        products = scaled @ scaled.T
+        products += (penalty + 1e-15 * products.trace()) * np.eye(rows)
+        # For thousands of columns, multiplying by an inverse is several times quicker than solving.
+        whitened = np.linalg.inv(np.linalg.cholesky(products)) @ scaled
+        return np.sqrt(np.maximum(1 - np.einsum("ij,ij->j", whitened, whitened), 1e-16) / penalty)
     information = scaled.T @ scaled
     ridge = penalty + 1e-13 * information.diagonal() + 1e-100
     return np.sqrt(np.abs(np.linalg.inv(information + np.diag(ridge)).diagonal()))
