@@ -48,3 +48,10 @@ def test_ids_can_be_written_back_as_they_were(model, tmp_path):
         saved(tmp_path, TABLE[:5].assign(mrn=ids).to_csv() + "\n"), cohort.columns, reading
     )
     assert [records.columns["mrn"].text(row) for row in range(len(records))] == ids
+
+
+def test_a_column_coded_another_way_is_refused_not_imputed(model, tmp_path):
+    cohort, reading = model
+    path = saved(tmp_path, TABLE.replace({"male": "M", "female": "F"}))
+    with pytest.raises(UserError, match="'sex' is coded 'F', 'M', but 'female', 'male'"):
+        read_predictors(path, cohort.columns, reading)

@@ -145,3 +145,10 @@ def test_order_of_rows_and_columns_and_letter_case_change_no_value(tmp_path_fact
     assert moved.y.tolist() == plain.y[rows].tolist()
     for name in plain.names:
         np.testing.assert_array_equal(values(moved, name), values(plain, name)[rows])
+
+
+def test_codes_for_unknown_that_are_not_listed_are_pointed_out(tmp_path):
+    table = TABLE.assign(age=[999, 999, *TABLE.age[2:]], creat=[-99, -99, *TABLE.creat[2:]])
+    assert "999 in 'age', -99 in 'creat'" in notes(read(saved(tmp_path, table)))
+    assert "unknown" not in notes(read(saved(tmp_path, table), missing=[999, -99]))
+    assert "unknown" not in notes(read(saved(tmp_path, TABLE.assign(age=[99, 99, *TABLE.age[2:]]))))

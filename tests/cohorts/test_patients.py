@@ -117,3 +117,44 @@ def test_coarse_columns_may_match_by_chance(tmp_path):
     coarse = ["sex", "smoker", "killip", "died"]
     cohort = read(saved(tmp_path, TABLE[coarse]), external=external(tmp_path, registry(seed=1)[coarse]))
     assert len(cohort.y) == 160 and cohort.groups is None
+
+
+@pytest.mark.parametrize("name", ["Chart No", "Hosp. No", "Patient Ref", "UR number", "N° patient"])
+def test_a_repeated_record_number_stops_the_run(name, tmp_path):
+    numbers = np.random.default_rng(0).choice(10**7, 40, replace=False)
+    assert f"`group: {name}`" in refusal(saved(tmp_path, TABLE.assign(**{name: numbers[PAIRS]})))
+
+
+def test_repeated_names_are_one_patient_unless_an_id_tells_them_apart(tmp_path):
+    table = TABLE.assign(Name=[f"{'ABCDEFGH'[pair % 8]}. {'Lmnop'[pair // 8]}son" for pair in PAIRS])
+    assert "`group: Name`" in refusal(saved(tmp_path, table))
+    assert read(saved(tmp_path, table.assign(mrn=np.arange(80)))).groups is None
+
+
+def test_a_few_unit_numbers_are_wards(tmp_path):
+    assert "Unit No" in read(saved(tmp_path, TABLE.assign(**{"Unit No": PAIRS % 7}))).names
+
+
+def test_patients_in_both_files_stop_the_run_without_group(tmp_path):
+    path = saved(tmp_path, TABLE.assign(patient_id=np.arange(1, 81)))
+    later = external(tmp_path, registry(seed=1).assign(patient_id=np.arange(71, 151)))
+    assert "shares 10 patients" in refusal(path, external=later)
+    renumbered = external(tmp_path, registry(seed=1).assign(patient_id=np.arange(1, 81)))
+    assert "cannot show whether they share patients" in notes(read(path, external=renumbered))
+
+
+def test_an_external_outcome_is_taken_at_the_same_horizon(tmp_path):
+    days = np.where((TABLE.died == "Yes") & (PAIRS < 20), 100, 500)
+    path, other = saved(tmp_path, TABLE.assign(days=days)), registry(seed=1)
+    theirs = np.where((other.died == "Yes") & (PAIRS < 10), 100, 500)
+    cohort = read(path, external=external(tmp_path, other.assign(days=theirs)), time="days", horizon=365)
+    assert cohort.y[80:].tolist() == (theirs == 100).tolist()
+    cohort = read(path, external=external(tmp_path, other), time="days", horizon=365)
+    assert "the state at the horizon already" in notes(cohort)
+
+
+def test_an_external_column_in_other_units_is_named(tmp_path):
+    path, other = saved(tmp_path, TABLE), registry(seed=1)
+    assert "units" not in notes(read(path, external=external(tmp_path, other)))
+    converted = external(tmp_path, other.assign(creat=other.creat * 88.4))
+    assert "range in 'creat'. Check" in notes(read(path, external=converted))

@@ -8,13 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cohortbench.cohorts.cohort import Column
-from cohortbench.cohorts.columns import encode, unseen_note
+from cohortbench.cohorts.columns import encode, recoded, unseen_note
 from cohortbench.cohorts.findings import Findings, listing
 from cohortbench.cohorts.readers import file_bytes, read_records
 from cohortbench.cohorts.records import Records, cleaned
 from cohortbench.plan.datasets import Reading
 from cohortbench.plan.errors import UserError
 from cohortbench.plan.strict import parse
+
+RECODED_FROM = 5  # cells; fewer may be patients with a rare level
 
 
 def read_predictors(
@@ -43,6 +45,10 @@ def predictors_of(
             "where the value is not known."
         )
     findings = Findings(file)
-    x, unseen = encode(cleaned(records, parse(Reading, reading), findings), columns, findings)
+    records = cleaned(records, parse(Reading, reading), findings)
+    x, unseen = encode(records, columns, findings)
+    for name, mismatch in recoded(records, columns, unseen).items():
+        if unseen[name] >= RECODED_FROM:
+            findings.problem(f"{mismatch} Recode it, or empty the column to have it imputed.")
     findings.stop_on_problems()
     return np.ascontiguousarray(x), findings.notes + ([unseen_note(unseen)] if unseen else [])

@@ -28,6 +28,7 @@ _QUANTITY = re.compile(
     r"[<>≤≥=~$€£('\" +-]*\d[\d.,' ]*(e[+-]?\d+)? ?([^\d\s-][^\s]{0,11})?|[<>]\.\d+", re.IGNORECASE
 )
 _SEPARATED = re.compile(r"[+-]?\d+([.,' ]\d+)+")
+_NINES = (9, 99, 999, 9999, 99999)
 _YES_NO = ({"yes", "y", "true"}, {"no", "n", "false"})
 
 
@@ -82,7 +83,30 @@ def choose_predictors(
         findings.problem(
             f"No predictor is left. {f'Left out: {why}.' if why else 'The file has one column.'}"
         )
-    return Predictors(tuple(columns), encode(records, columns, findings)[0], identifiers, unused)
+    x = encode(records, columns, findings)[0]
+    codes = [
+        f"{code:.0f} in '{column.name}'"
+        for column, cells in zip(columns, x.T, strict=True)
+        if column.kind == "numeric"
+        for code in _codes_for_unknown(cells)
+    ]
+    if codes:
+        findings.notes.append(
+            f"Read as measured, but may stand for unknown: {listing(codes, quote=False)}. If so, list them "
+            "under `missing`."
+        )
+    return Predictors(tuple(columns), x, identifiers, unused)
+
+
+def _codes_for_unknown(cells: NDArray[np.float64]) -> list[float]:
+    """A repeated -99 as the only negative value, or a repeated 999 far above all the others."""
+    low, high = np.nanmin(cells), np.nanmax(cells)
+    found = []
+    if -low in _NINES and (cells < 0).sum() == (cells == low).sum() > 1:
+        found.append(low)
+    if high in _NINES and (cells == high).sum() > 1 and high > 2 * cells[cells < high].max():
+        found.append(high)
+    return found
 
 
 def _unusable(values: Values, stated: bool, kept: bool) -> str | None:
@@ -223,6 +247,16 @@ def encode(
         if count := int((np.isnan(x[at]) & ~values.blank).sum()):
             unseen[column.name] = count
     return x.T, unseen
+
+
+def recoded(records: Records, columns: Sequence[Column], unseen: Mapping[str, int]) -> dict[str, str]:
+    """A sentence for each column most of whose cells fit no level, such as M and F for male and female."""
+    return {
+        column.name: f"'{column.name}' is coded {listing(values.labels.names)}, but {listing(column.levels)} "
+        "in the development cohort."
+        for column in columns
+        if 2 * unseen.get(column.name, 0) > (~(values := records.column(column.name, "columns")).blank).sum()
+    }
 
 
 def unseen_note(unseen: Mapping[str, int]) -> str:

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cohortbench.cohorts.cohort import Column
-from cohortbench.cohorts.columns import encode, unseen_note
+from cohortbench.cohorts.columns import encode, recoded, unseen_note
 from cohortbench.cohorts.duplicates import FEWEST, TIMES_CHANCE, beyond_chance, row_codes
 from cohortbench.cohorts.findings import Findings, counted, listing
+from cohortbench.cohorts.identifiers import named_as_patient
 from cohortbench.cohorts.outcome import Outcome
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import Values, folded
@@ -45,6 +46,35 @@ def inherit(own: Dataset, development: Dataset) -> Dataset:
     )
 
 
+def at_same_horizon(own: Dataset, development: Dataset, records: Records, findings: Findings) -> Dataset:
+    """Death at any time is another outcome than death within a year."""
+    if own.time or not development.time:
+        return own
+    if records.find(development.time) is None:
+        findings.notes.append(
+            f"It has no '{development.time}', so its outcome is taken to be the state at the horizon already."
+        )
+        return own
+    censored = own.censored if "censored" in own.model_fields_set else development.censored
+    return own.model_copy(
+        update={"time": development.time, "horizon": development.horizon, "censored": censored}
+    )
+
+
+def note_other_units(
+    development: NDArray[np.float64], x: NDArray[np.float64], columns: Sequence[Column], findings: Findings
+) -> None:
+    beyond = (x < np.fmin.reduce(development)) | (x > np.fmax.reduce(development))
+    mostly = 2 * beyond.sum(axis=0) > (~np.isnan(x)).sum(axis=0)
+    if names := [
+        column.name for column, far in zip(columns, mostly, strict=True) if far and column.kind == "numeric"
+    ]:
+        findings.notes.append(
+            f"Most values lie outside the development cohort's range in {listing(names)}. Check that both "
+            "files use the same units."
+        )
+
+
 def aligned(records: Records, columns: Sequence[Column], findings: Findings) -> NDArray[np.float64]:
     if absent := [column.name for column in columns if records.find(column.name) is None]:
         raise UserError(
@@ -52,13 +82,8 @@ def aligned(records: Records, columns: Sequence[Column], findings: Findings) -> 
             "or `drop` them from the development cohort."
         )
     x, unseen = encode(records, columns, findings)
-    for column in columns:
-        values = records.column(column.name, "external")
-        if 2 * unseen.get(column.name, 0) > (~values.blank).sum():
-            findings.problem(
-                f"'{column.name}' is coded {listing(values.labels.names)}, but {listing(column.levels)} in "
-                "the development cohort. Recode one file, or `drop` the column."
-            )
+    for mismatch in recoded(records, columns, unseen).values():
+        findings.problem(f"{mismatch} Recode one file, or `drop` the column.")
     if unseen:
         findings.notes.append(unseen_note(unseen))
     if empty := [column.name for column, cells in zip(columns, x.T, strict=True) if np.isnan(cells).all()]:
@@ -87,11 +112,27 @@ def check_independent(development: Part, external: Part, findings: Findings) -> 
         findings.problem(f"{found}, so it is no external test. Remove those rows, or choose another cohort.")
     elif repeats:
         findings.notes.append(f"{found} in every predictor, which chance can explain.")
-    ours, theirs = development.patients, external.patients
-    if ours is None or theirs is None:
-        return
-    if shared := set(map(folded, ours.labels.names)) & set(map(folded, theirs.labels.names)):
-        findings.problem(
-            f"It shares {counted(len(shared), 'patient')} with '{development.name}', going by "
-            f"'{theirs.name}'. Remove them; if they are different people, give one file's IDs a prefix."
-        )
+    for ours, theirs in _patient_ids(development, external):
+        if not (shared := set(map(folded, ours.labels.names)) & set(map(folded, theirs.labels.names))):
+            continue
+        if ours is not development.patients and all((each.numbers <= 1).any() for each in (ours, theirs)):
+            findings.notes.append(
+                f"Both files number '{theirs.name}' from the start, so it cannot show whether they share "
+                "patients."
+            )
+        else:
+            findings.problem(
+                f"It shares {counted(len(shared), 'patient')} with '{development.name}', going by "
+                f"'{theirs.name}'. Remove them; if they are different people, give one file's IDs a prefix."
+            )
+
+
+def _patient_ids(development: Part, external: Part) -> list[tuple[Values, Values]]:
+    """The two files' ID columns. With a row per patient there is no `group` to name them."""
+    if development.patients is not None and external.patients is not None:
+        return [(development.patients, external.patients)]
+    return [
+        (ours, theirs)
+        for ours in development.records.columns.values()
+        if named_as_patient(ours) and (theirs := external.records.find(ours.name)) is not None
+    ]

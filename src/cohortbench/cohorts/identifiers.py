@@ -11,10 +11,11 @@ from cohortbench.cohorts.values import Values
 
 FEWEST = 20  # distinct values, below which a pattern in them may be chance
 ROWS_EACH = 5  # on average, above which only a name shows that a column numbers patients
-_TAG = r"(id|identifier|no|nr|num|number|code|key)"
+_TAG = r"(id|identifier|no|nr|num|number|code|key|ref|reference)"
 _PERSON = r"(patient|pat|pt|subject|subj|participant|person|individual)"
 _PATIENT = re.compile(
-    rf"(.* )?({_PERSON} ?{_TAG}|{_TAG} {_PERSON}|mrn|ssn|nhs ?{_TAG}|usubjid|medical record {_TAG})( \d+)?"
+    rf"(.* )?({_PERSON} ?{_TAG}|({_TAG}|n|nº) {_PERSON}|mrn|ssn|nhs ?{_TAG}|usubjid"
+    rf"|medical record {_TAG})( \d+)?"
     rf"|patient|subject|participant|person|id|pid|(record|study|case) ?{_TAG}|hospital (no|number)"
 )
 _ANY_ID = re.compile(r"(.* )?(id|uid|uuid|guid|identifier)|id .*")
@@ -22,6 +23,9 @@ _ANY_ID = re.compile(r"(.* )?(id|uid|uuid|guid|identifier)|id .*")
 _CATEGORY = re.compile(
     r"(.* )?(site|hospital|cent(er|re)|clinic|ward|unit|region|country|type|source|disposition|group) id"
 )
+# A patient's notes or name, unless many rows share each value: `Unit No` may number wards.
+_FILED_UNDER = re.compile(rf"(hosp|hospital|chart|unit|ur|file|folder|reg|registry|registration) ?{_TAG}")
+_FULL_NAME = re.compile(rf"({_PERSON} ?|full ?)?name")
 _COUNTER = re.compile(rf"(row|serial|sample|admission|encounter|visit) ?{_TAG}|row|index|obs|no|nr|unnamed.*")
 
 
@@ -59,6 +63,8 @@ def is_identifier(values: Values) -> bool:
         return True
     if ROWS_EACH * values.distinct < filled:
         return False
+    if _FILED_UNDER.fullmatch(name) or _FULL_NAME.fullmatch(name):
+        return True
     if values.words:
         return len(values.words) == values.distinct and _one_shape(values.words)
     return _counts_rows(values.numbers[~values.blank], values.distinct)
@@ -107,6 +113,8 @@ def read_groups(
             findings.notes.append(
                 f"'{column.name}' is blank in {counted(blank, 'row')}; each counts as a patient."
             )
+    if any(map(named_as_patient, identifiers)):  # which tells namesakes apart
+        identifiers = [values for values in identifiers if not _FULL_NAME.fullmatch(_plain(values.name))]
     for values in sorted(identifiers, key=named_as_patient, reverse=True):
         if groups is not None and not named_as_patient(values):
             continue

@@ -9,7 +9,14 @@ from numpy.typing import NDArray
 from cohortbench.cohorts.cohort import Cohort, Column, Labels
 from cohortbench.cohorts.columns import choose_predictors
 from cohortbench.cohorts.duplicates import group_copies
-from cohortbench.cohorts.external import Part, aligned, check_independent, inherit
+from cohortbench.cohorts.external import (
+    Part,
+    aligned,
+    at_same_horizon,
+    check_independent,
+    inherit,
+    note_other_units,
+)
 from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.identifiers import named_as_patient, read_groups, renumbered
 from cohortbench.cohorts.leaks import check_leaks
@@ -117,6 +124,7 @@ def _external(
     settings = inherit(source.settings, development.settings)
     records = cleaned(_read(source), settings, findings)
     _check_names(records, source.settings, findings)
+    settings = at_same_horizon(settings, development.settings, records, findings)
     records, outcome = read_outcome(records, settings, findings, every_positive=False)
     x = aligned(records, columns, findings)
     if outcome is None or not columns:
@@ -127,6 +135,7 @@ def _external(
     groups = read_groups(records, group, [values for values in patients if values.name not in kept], findings)
     part = Part(source.name, settings, records, outcome, x, group_copies(x, outcome.y, groups, findings))
     check_independent(development, part, findings)
+    note_other_units(development.x, x, columns, findings)
     return [part]
 
 
