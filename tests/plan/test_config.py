@@ -41,6 +41,11 @@ def planned(folder, text):
         (STUDY.replace("main", "../main"), 2, "becomes a folder"),
         (STUDY.replace("main", "cells"), 2, "reserved"),
         (STUDY + "  main:\n    datasets: [va]\n", 4, "'main' is given twice"),
+        (STUDY + "    validation: {time: {column: a, from: 2022-13-01}}\n", 4, "cannot read 2022-13-01"),
+        (STUDY + "    validation: {time: {column: a, from: 01/02/2022}}\n", 4, "written as 2024-01-31"),
+        (STUDY + "datasets:\n  va: {drop: [No]}\n", 5, "Put the name in quotes"),
+        (STUDY + "datasets:\n  va: {drop: [BP [mmHg]]}\n", 5, "quote a name that has signs"),
+        (STUDY + 'results: "C:\\Users"\n', 4, "with / in place of"),
         (STUDY + "\tselectors: [pca]\n", 4, "spaces, not tabs"),
     ],
 )

@@ -20,6 +20,11 @@ HIGHER_IS_BETTER = ("auc", "average_precision", "accuracy", "balanced_accuracy",
 LOWER_IS_BETTER = ("log_loss", "brier", "cost")
 # Folders of the results that are not studies.
 RESERVED = ("cells", "work", "index.html")
+_YAML_HINTS = {
+    "\\t": " Indent with spaces, not tabs.",
+    "escape": " Write a path with / in place of \\, or between single quotes.",
+    "expected ',' or": ' Close every bracket, and quote a name that has signs in it, as in ["BP [mmHg]"].',
+}
 
 
 class Metric(Strict):
@@ -108,6 +113,13 @@ class _Loader(yaml.SafeLoader):
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
 
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except ValueError as error:  # a date that is not in the calendar
+            problem = f"cannot read {node.value} ({error})"
+            raise yaml.MarkedYAMLError(None, None, problem, node.start_mark) from None
+
 
 def read_config(path: Path) -> dict[str, Any]:
     try:
@@ -116,7 +128,7 @@ def read_config(path: Path) -> dict[str, Any]:
         raise UserError(f"Cannot read the config {path}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = " Indent with spaces, not tabs." if "\\t" in str(error.problem) else ""
+        hint = next((hint for sign, hint in _YAML_HINTS.items() if sign in str(error.problem)), "")
         raise UserError(f"{path}, line {line}: not valid YAML: {error.problem}.{hint}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise UserError(f"{path} is not valid YAML saved as UTF-8: {str(error).splitlines()[0]}.") from None
@@ -133,7 +145,7 @@ def located_in(path: Path) -> Iterator[None]:
     try:
         yield
     except ConfigError as error:
-        place = ".".join(step for step in error.place if isinstance(step, str))
+        place = ".".join(step for step in error.place if isinstance(step, str) and step != "[key]")
         where = f"{path}, line {_line(path, error.place)}" + (f" ({place})" if place else "")
         raise UserError(f"{where}: {error}") from None
 

@@ -38,6 +38,12 @@ def parse(model: type[Section], given: Any, place: Place = ()) -> Section:
         raise ConfigError(str(cause), (*place, *getattr(cause, "place", ())))
     if error["type"] == "missing":
         raise ConfigError(f"The key '{place[-1]}' is required.", place[:-1])
+    if error["type"] == "string_type" and isinstance(error["input"], bool):
+        raise ConfigError(
+            "YAML reads a bare yes, no, on or off as true or false. Put the name in quotes.", place
+        )
+    if error["type"].startswith("date_"):
+        raise ConfigError(f"Expected a date written as 2024-01-31, not {error['input']!r}.", place[:-1])
     expected = {
         "model_type": "Expected keys and values",
         "dict_type": "Expected keys and values",
