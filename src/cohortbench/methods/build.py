@@ -33,7 +33,7 @@ def _construct(choice: Choice) -> Any:
     method = getattr(import_module(f"cohortbench.methods.{module}"), name)
     if choice.is_own:
         return method(choice.name, choice.settings)
-    return method(**spec.fixed, **{option: _built(value) for option, value in choice.settings})
+    return method(**{option: _built(value) for option, value in choice.settings})
 
 
 def _built(value: Any) -> Any:

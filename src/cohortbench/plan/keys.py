@@ -12,7 +12,7 @@ from cohortbench.plan.choices import Choice
 from cohortbench.plan.errors import ConfigError
 from cohortbench.plan.files import code_digest, digest, file_digest
 
-CORE = ("methods/*.py", "metrics/*.py", "engine/*.py")
+CORE = ("methods/*.py", "metrics/*.py", "engine/*.py", "plan/choices.py", "plan/protocol.py")
 ALWAYS_IMPORTED = ("numpy", "scipy", "numba")
 DISTRIBUTIONS = {
     "sklearn": ("scikit-learn",),
@@ -28,7 +28,7 @@ def method_key(choice: Choice, base: Path) -> str:
         spec = each.spec
         files = (spec.target.split(":")[0].replace(".", "/") + ".py", *spec.uses)
         own = _own_code(each.name, base) if each.is_own else None
-        declared = spec.target, spec.fixed, spec.abilities, spec.max_rows
+        declared = spec.target, spec.abilities, spec.max_rows
         code.append((code_digest(f"methods/{file}" for file in files), own, declared))
     return digest(choice.plain, code, code_digest(CORE), versions([choice]))
 

@@ -11,7 +11,7 @@ from cohortbench.cohorts.cohort import ClinicalScore
 
 
 @dataclass(frozen=True)
-class Contest:
+class Pairing:
     """AUCs on the patients whom the score can rate. `label` names the test set, and is empty for folds."""
 
     label: str
@@ -23,7 +23,7 @@ class Contest:
     method: str
 
 
-def contests(result: Result, score: ClinicalScore) -> list[Contest]:
+def contests(result: Result, score: ClinicalScore) -> list[Pairing]:
     """One for each test set that was set aside, or one over the folds."""
     everyone = Assessment.of(result.comparison)
     values, scores = score.values[everyone.rows], result.scored.predictions().scores
@@ -35,7 +35,7 @@ def contests(result: Result, score: ClinicalScore) -> list[Contest]:
     for label, test in tests.items():
         if test.informative:
             ours, theirs = test.auc(scores), test.auc(values)
-            contest = Contest(
+            contest = Pairing(
                 label,
                 patients=len(test.outcomes),
                 events=int(test.outcomes.sum()),

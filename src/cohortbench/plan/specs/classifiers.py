@@ -89,7 +89,8 @@ SPECS = (
         "classifiers.gaussian_nb:GaussianNB",
         "Naive Bayes that takes every encoded column, indicators too, to be normal within each outcome.",
         source="scikit-learn's `GaussianNB`, on standardised columns",
-        differences="None. For WEKA's model, which counts the levels of nominal columns, use `naive_bayes`.",
+        differences="None. A level seen with one outcome only has no variance in the other, which drives the "
+        "risks to 0 or 1. With nominal columns prefer `naive_bayes`, WEKA's model, which counts levels.",
         options={"smoothing": number(1e-9, "Added to every variance of a standardised column", 1e-15)},
         abilities=("probabilities", "weights", "counts"),
         grid={"smoothing": (1e-9, 1e-3, 0.1, 1.0)},

@@ -120,7 +120,7 @@ class Spec:
     """Everything known about a method before it runs.
 
     `target` is "module:Class" below `cohortbench.methods`. The class is a frozen dataclass that is given
-    `options` and `fixed` by keyword. `uses` lists the other files below `methods/` whose code it runs,
+    `options` by keyword. `uses` lists the other files below `methods/` whose code it runs,
     apart from the shared ones at that folder's top: editing any of them makes the method's cells stale.
     """
 
@@ -130,7 +130,6 @@ class Spec:
     source: str = ""
     differences: str = ""
     options: Mapping[str, Option] = field(default_factory=dict)
-    fixed: Mapping[str, Any] = field(default_factory=dict)
     abilities: tuple[Ability, ...] = ()
     grid: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # what `tune: true` searches
     exclusive: tuple[str, ...] = ()  # options of which only one may be given
