@@ -51,3 +51,11 @@ def test_noise_raises_no_alarm(rows, seed, tmp_path):
     table["ward"] = random.choice(list("abcdefgh"), rows)
     cohort = read(saved(tmp_path, table.assign(died=np.arange(rows) % 4 == 0)))
     assert (len(cohort.columns), cohort.notes, cohort.groups) == (12, (), None)
+
+
+def test_the_note_on_missingness_names_the_column_to_drop(tmp_path):
+    table, random = registry(400), np.random.default_rng(0)
+    blank = random.random(400) < np.where(table.died == "Yes", 0.7, 0.2)
+    cohort = read(saved(tmp_path, table.assign(echo=np.where(blank, np.nan, random.random(400)))))
+    assert "partly" not in notes(cohort)
+    assert "differs most by outcome in 'echo'." in notes(cohort)

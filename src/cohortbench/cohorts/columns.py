@@ -100,7 +100,7 @@ def choose_predictors(
 
 def _codes_for_unknown(cells: NDArray[np.float64]) -> list[float]:
     """A repeated -99 as the only negative value, or a repeated 999 far above all the others."""
-    low, high = np.nanmin(cells), np.nanmax(cells)
+    low, high = float(np.nanmin(cells)), float(np.nanmax(cells))
     found = []
     if -low in _NINES and (cells < 0).sum() == (cells == low).sum() > 1:
         found.append(low)

@@ -64,7 +64,7 @@ def check_leaks(
                 f"'{name}' alone has an AUC of {auc:.3f} where it is filled. Make sure that it was known at "
                 "the time of prediction."
             )
-    _note_blanks(blank, event, partial, findings)
+    _note_blanks(names, blank, event, partial, findings)
 
 
 def _beyond_luck(event: NDArray[np.bool_], columns: int) -> bool:
@@ -108,8 +108,13 @@ def _partial_leak(blank: NDArray[np.bool_], event: NDArray[np.bool_], columns: i
 
 
 def _note_blanks(
-    blank: NDArray[np.bool_], event: NDArray[np.bool_], partial: list[str], findings: Findings
+    names: list[str],
+    blank: NDArray[np.bool_],
+    event: NDArray[np.bool_],
+    partial: list[str],
+    findings: Findings,
 ) -> None:
+    gaps = abs(blank[event].mean(axis=0) - blank[~event].mean(axis=0))
     blank = blank[:, blank.any(axis=0)]
     if not blank.size or min(event.sum(), (~event).sum()) < 5:
         return
@@ -118,9 +123,11 @@ def _note_blanks(
         findings.notes.append(f"Blanks partly give the outcome away in {listing(partial, 6, quote=False)}.")
     luck = 0.5 + 3 * np.sqrt(len(event) / (12 * event.sum() * (~event).sum()))  # three standard errors
     if partial or auc >= max(NOTE_BLANKS, luck):
+        most = [names[at] for at in np.argsort(-gaps, kind="stable")[:3] if 2 * gaps[at] >= gaps.max()]
         findings.notes.append(
-            f"Missingness alone predicts the outcome with an AUC of {auc:.2f}. Models see imputed values, "
-            "not blanks, but can still recognise an imputed value."
+            f"Missingness alone predicts the outcome with an AUC of {auc:.2f}. It differs most by outcome in "
+            f"{listing(most)}. Models see imputed values, not blanks, but can still recognise an imputed "
+            "value."
         )
 
 
