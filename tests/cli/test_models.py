@@ -97,6 +97,10 @@ def test_neither_command_overwrites_the_data(tmp_path):
         fit_and_save(make_plan(config(), tmp_path), None, None, "none+logistic+none", data)
     with pytest.raises(UserError, match="overwrite"):
         predict_file(model, data, data, None, None, None)
+    (new := tmp_path / "new.csv").write_bytes(before)
+    for taken in (data, tmp_path):
+        with pytest.raises(UserError, match="not a file of risks"):
+            predict_file(model, new, taken, None, None, None)
     assert data.read_bytes() == before
 
 

@@ -20,6 +20,8 @@ def predict_file(
 ) -> None:
     if output and output.exists() and any(output.samefile(given) for given in (model, file)):
         raise UserError(f"Writing to {output} would overwrite an input. Choose another name.")
+    if output and output.exists() and not _holds_risks(output):
+        raise UserError(f"{output} exists and is not a file of risks. Choose another name with --output.")
     saved = read_model(model)
     reading = saved.reading | {"encoding": encoding, "sheet": sheet}
     records = read_patients(file, saved.columns, reading)
@@ -47,3 +49,12 @@ def predict_file(
     )
     if about["holds_patient_rows"]:
         say("The model file holds patient rows. Protect it as you do the data.")
+
+
+def _holds_risks(path: Path) -> bool:
+    """Whether it is empty, or was written by `predict`."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        header = file.readline(10_000)
+    return not header or header.rstrip().endswith(b",risk,class,blanks")
