@@ -46,6 +46,7 @@ def planned(folder, text):
         (STUDY + "datasets:\n  va: {drop: [No]}\n", 5, "Put the name in quotes"),
         (STUDY + "datasets:\n  va: {drop: [BP [mmHg]]}\n", 5, "quote a name that has signs"),
         (STUDY + 'results: "C:\\Users"\n', 4, "with / in place of"),
+        (STUDY.replace("studies:", "studies:\u00a0"), 2, "a plain space follows each colon"),
         (STUDY + "\tselectors: [pca]\n", 4, "spaces, not tabs"),
     ],
 )

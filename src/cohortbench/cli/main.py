@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that --help answers at once."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -131,6 +132,8 @@ def prune(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a column name's accents
     try:
         app()
     except (UserError, OSError) as error:

@@ -22,6 +22,7 @@ LOWER_IS_BETTER = ("log_loss", "brier", "cost")
 RESERVED = ("cells", "work", "index.html")
 _YAML_HINTS = {
     "\\t": " Indent with spaces, not tabs.",
+    "mapping values": " Check the indentation, and that a plain space follows each colon here and above.",
     "escape": " Write a path with / in place of \\, or between single quotes.",
     "expected ',' or": ' Close every bracket, and quote a name that has signs in it, as in ["BP [mmHg]"].',
 }
@@ -31,7 +32,7 @@ class Metric(Strict):
     """What the winner is chosen by: a name, or `{cost: 10}` for the total cost at that ratio."""
 
     name: str = "auc"
-    ratio: float | None = Field(None, gt=0)
+    ratio: float | None = Field(default=None, gt=0)
 
     @property
     def higher_is_better(self) -> bool:
@@ -152,7 +153,7 @@ def located_in(path: Path) -> Iterator[None]:
 
 def _line(path: Path, place: Place) -> int:
     node = yaml.compose(path.read_bytes(), yaml.SafeLoader)
-    line = node.start_mark.line
+    line = node.start_mark.line if node else 0
     for step in place:
         if isinstance(node, yaml.MappingNode):
             for key, value in node.value:
