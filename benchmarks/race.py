@@ -1,4 +1,6 @@
-"""cohortbench against GridSearchCV on the same work: python benchmarks/race.py [small] [large] [plain] [my.csv].
+"""cohortbench against GridSearchCV on the same work.
+
+Run: python benchmarks/race.py [small] [large] [plain] [my.csv]
 
 Both are timed as whole processes on two cores, from empty results to a table of scores. A CSV of your own
 needs columns of non-negative numbers and a 0/1 column `event`. The large race needs MI complications.
@@ -15,7 +17,7 @@ from timing import RATIOS, as_frame, catalogue_cohort, machine, snakemake, timed
 
 
 def small_cohort() -> pd.DataFrame:
-    """500 of the pooled heart patients, a fifth of them cases. With more, MetaCost would have little to fit."""
+    """500 pooled heart patients, a fifth of them cases. With more, MetaCost would have little to fit."""
     heart = as_frame(catalogue_cohort("heart")).sample(frac=1, random_state=0).clip(lower=0)
     return pd.concat([heart[heart.event == 0][:400], heart[heart.event == 1][:100]]).sample(
         frac=1, random_state=0

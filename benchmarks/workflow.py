@@ -1,4 +1,7 @@
-"""Time and memory of whole runs: python benchmarks/workflow.py [grid] [default] [many] [cores] [gusto] [help]."""
+"""Time and memory of whole runs.
+
+Run: python benchmarks/workflow.py [grid] [default] [many] [cores] [gusto] [help]
+"""
 
 import heapq
 import json

@@ -75,6 +75,15 @@ def test_sites_use_the_spread_between_them(tmp_path):
     assert limits(winner.auc) == approx(limits(corrected_t_interval(by_site, 1 / 3)))
 
 
+def test_sites_that_agree_by_luck_are_no_surer_than_their_patients(tmp_path):
+    one = cohort(80)
+    made = cohort(240, x=np.tile(one.x, (3, 1)), y=np.tile(one.y, 3), partition=labels(a=80, b=80, c=80))
+    comparison, found = judged(tmp_path, made, validation={"site": "site"})
+    at_one_site = comparison.cells[0].predictions().scores[:80]
+    error = np.sqrt(delong_variance(one.y, at_one_site) / 3)
+    assert found.winner.auc.estimate - found.winner.auc.low == approx(1.959964 * error)
+
+
 @pytest.mark.parametrize("repeats, method", [(1, "DeLong"), (2, "DeLong"), (5, "corrected resampled t")])
 def test_few_holdouts_are_as_uncertain_as_one(tmp_path, repeats, method):
     made = cohort(signal=0.6)

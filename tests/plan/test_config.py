@@ -31,6 +31,7 @@ def planned(folder, text):
         (STUDY + "    validation: {fold: 3}\n", 4, "Did you mean 'folds'?"),
         (STUDY + "    validation: {folds: 1}\n", 4, "greater than or equal to 2"),
         (STUDY + "    validation: {holdout: 0.2, site: a}\n", 4, "Choose one of holdout and site"),
+        (STUDY + "    validation: {group: id}\n", 4, "belongs under the dataset"),
         (STUDY + "    metric: acuracy\n", 4, "Did you mean 'accuracy'?"),
         (STUDY + "    metric: cost\n", 4, "{cost: 10}"),
         (STUDY + "    design: hamidi2019\n", 4, "Did you mean 'hamidi2018'?"),
@@ -84,6 +85,8 @@ def test_a_users_config_inherits_nothing_and_its_paths_are_relative_to_it(tmp_pa
 def test_a_list_makes_a_cell_per_value_and_labels_show_what_was_given():
     labels = [choice.label for choice in expand("resampling", {"metacost": {"ratio": [10, 50], "bags": 3}})]
     assert labels == ["metacost(ratio=10, bags=3)", "metacost(ratio=50, bags=3)"]
+    own = expand("classifier", {"sklearn.tree:ExtraTreeClassifier": {"max_features": [1, 1.0]}})
+    assert [choice.label.partition("=")[2] for choice in own] == ["1)", "1.0)"]
     tuned = choose("classifier", {"knn": {"tune": {"k": [1, 3]}}})
     assert (tuned.label, [each.options["k"] for each in tuned.candidates()]) == (
         "knn(tune={k: [1, 3]})",

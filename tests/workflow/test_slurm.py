@@ -20,9 +20,7 @@ PROFILE = [
 
 def jobs():
     """(id, state, memory, time limit) of every job, oldest first."""
-    listing = subprocess.check_output(
-        ["squeue", "-h", "-tall", "-Si", "-o%i %T %m %l"], text=True
-    )
+    listing = subprocess.check_output(["squeue", "-h", "-tall", "-Si", "-o%i %T %m %l"], text=True)
     return [line.split() for line in listing.splitlines()]
 
 

@@ -73,6 +73,12 @@ def test_a_mistyped_method_gets_one_message_before_any_job(tmp_path):
     assert not project.results.exists()
 
 
+def test_a_results_path_that_snakemake_cannot_take_is_refused_by_name(tmp_path):
+    project = own_project(tmp_path)
+    project.config["results"] = "my {results}"
+    assert "no { or } in a path" in project.run(succeeds=False)
+
+
 def test_a_mistyped_column_stops_the_run_before_any_cell(tmp_path):
     project = own_project(tmp_path)
     project.config["datasets"]["mes données"]["outcome"] = "dide"

@@ -47,7 +47,7 @@ _NO_ROWS = np.array([0.0 if name in COUNTS else np.nan for name in MEASURES])
 class Evidence:
     value: float
     splits: Floats  # its value in each split; NaN where undefined
-    influence: Floats  # each row's part in its error; empty where the splits give the error
+    influence: Floats  # each row's part in its error; may be empty where the splits give the error
 
     def __add__(self, other: "Evidence") -> "Evidence":
         return Evidence(
@@ -155,8 +155,7 @@ class Assessment:
         values, influence = np.empty(len(self.positions)), np.zeros(len(self.y))
         for split, at in enumerate(self.positions):
             values[split], influence[at] = delong_influence(self.y[at], scores[at])
-        shared = _NONE if self.by_splits else influence / max(self.informative, 1)
-        return Evidence(float(mean_of_defined(values)), values, shared)
+        return Evidence(float(mean_of_defined(values)), values, influence / max(self.informative, 1))
 
     def auc_of(self, cell: Scored) -> Evidence:
         """Of all test rows. Reads the predictions only where the score file does not say enough."""
@@ -212,7 +211,14 @@ class Assessment:
 
     def estimate(self, evidence: Evidence) -> Estimate:
         if self.by_splits:
-            return replace(corrected_t(evidence.splits, self.test_to_train), value=evidence.value)
+            spread = replace(corrected_t(evidence.splits, self.test_to_train), value=evidence.value)
+            if not len(evidence.influence):
+                return spread
+            # A few splits can agree by luck, but never tell more than their patients do.
+            patients = from_influence(
+                evidence.value, evidence.influence[self.counted], self.units[self.counted]
+            )
+            return max(spread, patients, key=lambda each: each.reach)
         # Holdouts overlap, so their errors are added as if they moved together: a cautious bound.
         parts = [from_influence(0.0, evidence.influence[at], self.units[at]) for at in self._by_repeat]
         error = sum(part.error for part in parts)

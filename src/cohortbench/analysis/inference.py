@@ -40,9 +40,13 @@ class Estimate:
     def at_least(self, error: float) -> "Estimate":
         return Estimate(self.value, max(self.error, error), self.df)
 
+    @property
+    def reach(self) -> float:
+        """Half the width of the interval."""
+        return float(ndtri(1 - TAIL) if math.isinf(self.df) else stdtrit(self.df, 1 - TAIL)) * self.error
+
     def interval(self, bounds: Bounds = UNBOUNDED) -> Interval:
-        quantile = ndtri(1 - TAIL) if math.isinf(self.df) else stdtrit(self.df, 1 - TAIL)
-        reach = float(quantile) * self.error if self.error else math.inf
+        reach = self.reach or math.inf
         return Interval(self.value, max(self.value - reach, bounds[0]), min(self.value + reach, bounds[1]))
 
     def p_above(self, null: float) -> float:

@@ -10,8 +10,10 @@ from cohortbench.plan.batches import usable_cores
 from cohortbench.plan.errors import UserError
 from cohortbench.plan.plan import Plan
 from cohortbench.plan.samples import Sample
+from cohortbench.plan.words import counted
 
 START_SECONDS = 10  # Snakemake, imports and the report
+UNITS = ((3600, "hour"), (60, "minute"), (1, "second"))
 
 
 def check(plan: Plan) -> tuple[list[tuple[Sample, Cohort]], list[str]]:
@@ -41,22 +43,17 @@ def check(plan: Plan) -> tuple[list[tuple[Sample, Cohort]], list[str]]:
 
 
 def workload(plan: Plan) -> str:
-    cells = len({cell.file for study in plan.studies.values() for cell in study.cells})
-    seconds = START_SECONDS + sum(batch.seconds for batch in plan.batches.values()) / (
-        cores := usable_cores()
-    )
-    amount, unit = next(
-        (seconds / s, u) for s, u in ((3600, "hours"), (60, "minutes"), (1, "seconds")) if seconds >= 2 * s
-    )
-    return (
-        f"No problems found. {cells:,} cells: roughly {float(f'{amount:.1g}'):,.0f} {unit} on {cores} cores."
-    )
+    cells, cores = {cell.file for study in plan.studies.values() for cell in study.cells}, usable_cores()
+    seconds = START_SECONDS + sum(batch.seconds for batch in plan.batches.values()) / cores
+    length, unit = next((length, unit) for length, unit in UNITS if seconds >= 2 * length)
+    time = counted(round(float(f"{seconds / length:.1g}")), unit)
+    return f"No problems found. {counted(len(cells), 'cell')}: roughly {time} on {counted(cores, 'core')}."
 
 
 def _events_per_fold(cohort: Cohort, splits: Splits) -> str:
     events = [int(cohort.y[split.test].sum()) for split in splits.outer]
     span = str(min(events)) if min(events) == max(events) else f"{min(events)} to {max(events)}"
-    return f"{len(events)} test set{'s' * (len(events) > 1)} with {span} events"
+    return f"{counted(len(events), 'test set')} with {span} events"
 
 
 def _own_class_problems(plan: Plan) -> list[str]:

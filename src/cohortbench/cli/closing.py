@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cohortbench.plan.errors import UserError
 from cohortbench.plan.plan import Plan
+from cohortbench.plan.words import counted
 from cohortbench.report.scores import CELL, read_scores, top_rows
 from cohortbench.report.tables import as_text
 
@@ -35,7 +36,7 @@ def close(plan: Plan, reported: bool) -> list[Path]:
         listing = [
             f"  {' + '.join(row[key] for key in CELL)}: {row['reason']}" for row in failed[:FAILURES_SHOWN]
         ]
-        count = f"{len(failed)} cell{'s' * (len(failed) > 1)}"
+        count = counted(len(failed), "cell")
         raise UserError("\n".join([f"{count} failed, and will be tried again by the next run:", *listing]))
     return written
 

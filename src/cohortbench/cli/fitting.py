@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from cohortbench.analysis.answers import Unanswered
+from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.results import read_study
 from cohortbench.analysis.verdict import verdict
 from cohortbench.cohorts.cohort import Cohort
@@ -24,6 +25,7 @@ from cohortbench.plan.keys import version, versions
 from cohortbench.plan.plan import Plan
 from cohortbench.plan.samples import Sample
 from cohortbench.plan.studies import Study
+from cohortbench.report.estimates import interval_text
 
 Named = TypeVar("Named")
 
@@ -117,7 +119,7 @@ def _described(about: Mapping[str, Any], columns: int) -> list[str]:
     ]
     if auc := about["nested_auc"]:
         lines.append(
-            f"Nested AUC {auc['estimate']:.2f} (95% interval {auc['low']:.2f} to {auc['high']:.2f})."
+            f"The search that chose it has a nested AUC of {interval_text(Interval(**auc), named=True)}."
         )
     if about["recalibrated"]:
         lines.append(

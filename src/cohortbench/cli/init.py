@@ -10,7 +10,7 @@ import numpy as np
 import yaml
 
 from cohortbench.cohorts.cohort import Cohort
-from cohortbench.cohorts.findings import CohortError, Remedy, counted, listing
+from cohortbench.cohorts.findings import CohortError, Remedy, listing
 from cohortbench.cohorts.load import load
 from cohortbench.plan.catalogue import catalogue
 from cohortbench.plan.datasets import Dataset
@@ -18,6 +18,7 @@ from cohortbench.plan.errors import UserError
 from cohortbench.plan.samples import Sample
 from cohortbench.plan.sources import resolve
 from cohortbench.plan.strict import parse
+from cohortbench.plan.words import counted
 
 WIDTH = 100
 FOLDS = 5

@@ -5,8 +5,9 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
-from cohortbench.cohorts.findings import Findings, counted
+from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.identifiers import renumbered
+from cohortbench.plan.words import counted
 
 FEWEST = 5
 SMALLEST_SHARE = 0.01  # of the rows with that outcome

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 from cohortbench.cohorts.cohort import Column
 from cohortbench.cohorts.columns import encode, recoded, unseen_note
 from cohortbench.cohorts.duplicates import FEWEST, TIMES_CHANCE, beyond_chance, row_codes
-from cohortbench.cohorts.findings import Findings, counted, listing
+from cohortbench.cohorts.findings import Findings, listing
 from cohortbench.cohorts.identifiers import named_as_patient
 from cohortbench.cohorts.outcome import Outcome
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import Values, folded
 from cohortbench.plan.datasets import Dataset
 from cohortbench.plan.errors import UserError
+from cohortbench.plan.words import counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -71,10 +71,6 @@ class Findings:
             raise self.error()
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def listing(values: Iterable[object], most: int = 12, *, quote: bool = True) -> str:
     """Such as `'a', 'b' and 3 more`."""
     every = list(values)

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cohortbench.cohorts.cohort import Labels
-from cohortbench.cohorts.findings import Findings, counted, listing
+from cohortbench.cohorts.findings import Findings, listing
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import NO, YES, Values, folded, spelt, synonyms
 from cohortbench.plan.datasets import Dataset
 from cohortbench.plan.errors import UserError, unknown
+from cohortbench.plan.words import counted
 
 MAX_VALUES = 30
 _GUESSED = frozenset({"0", "1", "true", "false", "yes", "no"})

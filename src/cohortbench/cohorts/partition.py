@@ -7,12 +7,13 @@ from numpy.typing import NDArray
 
 from cohortbench.cohorts.cohort import Labels
 from cohortbench.cohorts.dates import days, is_date
-from cohortbench.cohorts.findings import Findings, counted
+from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import Values, spellings, spelt
 from cohortbench.plan.errors import UserError, unknown
 from cohortbench.plan.protocol import ByColumn, ByTime
 from cohortbench.plan.samples import Sample
+from cohortbench.plan.words import counted
 
 DEVELOPMENT = "development"
 MAX_SITES = 200

@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from cohortbench.cohorts.findings import Findings, counted, listing
+from cohortbench.cohorts.findings import Findings, listing
 from cohortbench.cohorts.values import Values, folded, spellings
 from cohortbench.plan.datasets import EVERY_COLUMN, Reading
 from cohortbench.plan.errors import UserError, unknown
+from cohortbench.plan.words import counted
 
 
 @dataclass(frozen=True, eq=False)

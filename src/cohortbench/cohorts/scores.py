@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from cohortbench.cohorts.cohort import ClinicalScore
 from cohortbench.cohorts.external import Part
-from cohortbench.cohorts.findings import Findings, counted, listing
+from cohortbench.cohorts.findings import Findings, listing
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import NO, YES, Values, folded, spellings
 from cohortbench.plan.errors import UserError, unknown
 from cohortbench.plan.formulas import parse_formula
 from cohortbench.plan.scores import BUILT_IN, Item, Score
+from cohortbench.plan.words import counted
 
 Numbers = NDArray[np.float64]
 

@@ -5,7 +5,8 @@ from collections import Counter
 import numpy as np
 
 from cohortbench.cohorts.cohort import Cohort
-from cohortbench.cohorts.findings import counted, listing
+from cohortbench.cohorts.findings import listing
+from cohortbench.plan.words import counted
 
 
 def describe(cohort: Cohort) -> list[str]:

@@ -76,7 +76,7 @@ def _sigmoid(evidence: Floats, train: Table) -> tuple[float, float]:
     def loss(coefficients: Floats) -> tuple[float, Floats]:
         log_odds = design @ coefficients
         gradient = design.T @ (weights * (expit(log_odds) - target))
-        return weights @ (np.logaddexp(0.0, log_odds) - target * log_odds), gradient
+        return float(weights @ (np.logaddexp(0.0, log_odds) - target * log_odds)), gradient
 
     start = np.array([0.0, np.log((events + 1) / (others + 1))])
     slope, level = minimize(loss, start, jac=True, bounds=[(0, None), (None, None)], tol=1e-12).x

@@ -33,8 +33,8 @@ class Table:
 
     def __post_init__(self) -> None:
         # One layout for every table, writable too, so that each kernel is compiled once.
-        object.__setattr__(self, "x", np.require(self.x, np.float64, "CW"))
-        object.__setattr__(self, "y", np.require(self.y, np.int64, "CW"))
+        object.__setattr__(self, "x", np.require(self.x, np.float64, ["C", "W"]))
+        object.__setattr__(self, "y", np.require(self.y, np.int64, ["C", "W"]))
 
     def __len__(self) -> int:
         return len(self.y)

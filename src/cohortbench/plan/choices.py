@@ -43,7 +43,7 @@ class Choice:
     @cached_property
     def label(self) -> str:
         """The name, with the given options in parentheses: `chi2(k=8)`."""
-        inside = ", ".join(f"{name}={_written(name, value)}" for name, value in self.given)
+        inside = ", ".join(f"{name}={_written(name, value, self.is_own)}" for name, value in self.given)
         return f"{self.name}({inside})" if inside else self.name
 
     @cached_property
@@ -164,7 +164,7 @@ def _values(spec: Spec, key: str, raw: Any, declared: Mapping[str, Option], plac
     if option.axis and option.kind == "methods":
         steps = [expand(option.axis, item, (*place, at)) for at, item in enumerate(items)]
         return list(itertools.product(*steps))
-    values = []
+    values: list[Any] = []
     for item in items:
         if option.kind == "grid":
             values.append(item if isinstance(item, bool) else _grid(spec, item, place))
@@ -208,13 +208,14 @@ def _plain(value: Any) -> Any:
     return [_plain(item) for item in value] if isinstance(value, tuple) else value
 
 
-def _written(name: str, value: Any) -> str:
+def _written(name: str, value: Any, exact: bool = False) -> str:
+    """An option's value in a label. `exact` keeps 1.0 apart from 1, as a user's class may."""
     if isinstance(value, Choice):
         return value.label
     if isinstance(value, FrozenMapping) or (name == "tune" and isinstance(value, tuple)):
-        return "{" + ", ".join(f"{key}: {_written('', item)}" for key, item in value) + "}"
+        return "{" + ", ".join(f"{key}: {_written('', item, exact)}" for key, item in value) + "}"
     if isinstance(value, tuple):
-        return "[" + ", ".join(_written("", item) for item in value) + "]"
+        return "[" + ", ".join(_written("", item, exact) for item in value) + "]"
     if value is None or isinstance(value, bool):
         return str(value).lower()
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
+    return f"{value:.12g}" if isinstance(value, float) and not exact else str(value)

@@ -40,16 +40,25 @@ class Validation(Strict):
     With another scheme, `folds` counts the folds of the development rows in which the winner is chosen.
     """
 
-    folds: int = Field(5, ge=2, le=1000)
-    repeats: int = Field(2, ge=1, le=10_000)
-    seed: int = Field(0, ge=0, lt=2**31)
+    folds: int = Field(default=5, ge=2, le=1000)
+    repeats: int = Field(default=2, ge=1, le=10_000)
+    seed: int = Field(default=0, ge=0, lt=2**31)
     nested: bool = True
     stratify: bool = True
-    holdout: float | None = Field(None, gt=0, lt=1)
+    holdout: float | None = Field(default=None, gt=0, lt=1)
     time: ByTime | None = None
     site: str | None = None
     rows: ByColumn | None = None
     external: Annotated[tuple[str, ...], BeforeValidator(listed)] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _group_is_the_datasets(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "group" in given:
+            raise ConfigError(
+                "`group` belongs under the dataset, and then holds for every split.", ("group",)
+            )
+        return given
 
     @model_validator(mode="after")
     def _one_scheme(self) -> Self:
@@ -76,7 +85,7 @@ class Thinning(Strict):
     """Drop training events at random down to a share of the training rows."""
 
     share: float = Field(gt=0, lt=1)
-    at_least: int = Field(1, ge=1)
+    at_least: int = Field(default=1, ge=1)
 
 
 class AsPublished(Strict):

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cohortbench.plan.cells import Axes, Cell, grid_cells
-from cohortbench.plan.choices import MAX_CELLS, choose, expand
+from cohortbench.plan.choices import MAX_CELLS, Choice, choose, expand
 from cohortbench.plan.config import Grid, StudyEntry
 from cohortbench.plan.designs import Design, load_design
 from cohortbench.plan.errors import ConfigError
 from cohortbench.plan.protocol import Protocol
 from cohortbench.plan.samples import Sample
 from cohortbench.plan.sources import Source
+from cohortbench.plan.specs.declare import Axis
 
 BASELINES = "work/baselines"
 
@@ -115,12 +116,13 @@ def _part(
 
 
 def _axes(grid: Grid) -> Axes:
-    selectors, classifiers, resampling = (
-        [choice for at, entry in enumerate(getattr(grid, key)) for choice in expand(axis, entry, (key, at))]
-        for axis, key in (
-            ("selector", "selectors"),
-            ("classifier", "classifiers"),
-            ("resampling", "resampling"),
-        )
+    def choices(axis: Axis, key: str) -> list[Choice]:
+        return [
+            choice for at, entry in enumerate(getattr(grid, key)) for choice in expand(axis, entry, (key, at))
+        ]
+
+    return (
+        choices("selector", "selectors"),
+        choices("classifier", "classifiers"),
+        choices("resampling", "resampling"),
     )
-    return selectors, classifiers, resampling

@@ -25,8 +25,10 @@ class Bench:
         self._lock: IO[bytes] | None = None
         with _plain_exit():
             self.run = self._planned()
-        results = self.run.plan.results
-        self._results = Path(os.path.relpath(results)) if results.is_relative_to(Path.cwd()) else results
+            results = self.run.plan.results
+            self._results = results.relative_to(Path.cwd()) if results.is_relative_to(Path.cwd()) else results
+            if set(str(self._results)) & set("{}"):
+                raise UserError(f"Snakemake takes no {{ or }} in a path. Move `results` from {results}.")
 
     def _planned(self) -> Run:
         workflow = self._workflow

@@ -7,6 +7,7 @@ from cohortbench.analysis.answers import Resampling, Risks, Rival, Rivals, Selec
 from cohortbench.analysis.results import Comparison
 from cohortbench.analysis.verdict import Verdict
 from cohortbench.plan.studies import Study
+from cohortbench.plan.words import counted
 from cohortbench.report import verdict_figures as figures
 from cohortbench.report.descriptive import cohort_table, outcome_table
 from cohortbench.report.figures import Figure
@@ -15,7 +16,7 @@ from cohortbench.report.layout import Exhibit, Section
 from cohortbench.report.sentences import QUESTIONS, Brief, brief
 from cohortbench.report.tables import TextTable, Value
 from cohortbench.report.verdict_tables import VerdictTables
-from cohortbench.report.wording import counted, in_words, percent
+from cohortbench.report.wording import in_words, percent
 
 MOST_PREDICTORS = 300  # in the cohort table
 LONG = 40  # rows, past which a table starts folded away

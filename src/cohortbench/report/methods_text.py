@@ -8,11 +8,12 @@ from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.analysis.verdict import Verdict
 from cohortbench.plan.choices import Choice
 from cohortbench.plan.protocol import Protocol, Validation
+from cohortbench.plan.words import counted
 from cohortbench.report.chapters import cohort_facts
 from cohortbench.report.estimates import score_name
 from cohortbench.report.tables import TextTable, Value
 from cohortbench.report.verdict_tables import risk_effects
-from cohortbench.report.wording import counted, in_words
+from cohortbench.report.wording import in_words
 
 IMPUTATION = {
     "median": "Missing numbers were filled with the training rows' median, and categories with their mode.",

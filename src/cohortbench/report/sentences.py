@@ -15,6 +15,7 @@ from cohortbench.analysis.answers import (
     Winner,
 )
 from cohortbench.analysis.verdict import Verdict
+from cohortbench.plan.words import counted
 from cohortbench.report.estimates import (
     direction,
     interval_text,
@@ -24,7 +25,7 @@ from cohortbench.report.estimates import (
     rival_text,
     score_name,
 )
-from cohortbench.report.wording import counted, decimal, in_words, percent, roughly
+from cohortbench.report.wording import decimal, in_words, percent, roughly
 
 QUESTIONS = (
     "Which pipeline, and how good is it really?",
@@ -115,7 +116,7 @@ def _winner(winner: Winner, verdict: Verdict) -> Iterator[str]:
             shown = interval_text(nested)
             if what == "AUC":
                 shown = f"{decimal(nested.estimate)}, from patients who had no say in the choice"
-            yield f"Its nested {what} is {shown}; the naive leaderboard figure is {decimal(naive)}."
+            yield f"The search's nested {what} is {shown}; the winner's naive figure is {decimal(naive)}."
         elif naive is not None:
             yield f"Its naive {what} is {decimal(naive)}, which should not be quoted."
     if winner.top_score is not None and winner.score_naive is not None:
@@ -169,10 +170,12 @@ def _against(rival: Rival, verdict: Verdict) -> Iterator[str]:
     sign = direction(rival.difference.estimate, rival.p_holm)
     claim = {1: "It beats", -1: "It loses to", 0: "It was not shown to differ from"}[sign]
     where = ", in the patients that both can score" * (rival.rows < verdict.events.test_rows)
-    yield f"{claim} {rival.name}{where}: {interval_text(rival.difference, signed=True)} in AUC."
+    gap = rival.difference
+    adjusted = ", which is not enough once several comparisons are allowed for" * (gap.low * gap.high > 0)
+    yield f"{claim} {rival.name}{where}: {interval_text(gap, signed=True)} in AUC{'' if sign else adjusted}."
     if rival.score_difference:
-        gap = interval_text(rival.score_difference, 3, signed=True)
-        yield f"Its {score_name(verdict.metric)} minus that of {rival_text(rival)} is {gap}."
+        shown = interval_text(rival.score_difference, 3, signed=True)
+        yield f"Its {score_name(verdict.metric)} minus that of {rival_text(rival)} is {shown}."
 
 
 def _resampling(resampling: Resampling, verdict: Verdict) -> Iterator[str]:

@@ -10,6 +10,7 @@ from cohortbench.analysis.verdict import mean_ranks, verdict
 from cohortbench.plan.files import write_whole
 from cohortbench.plan.plan import Plan
 from cohortbench.plan.studies import Study
+from cohortbench.plan.words import counted
 from cohortbench.report.chapters import chapter
 from cohortbench.report.layout import Exhibit, exhibit_files, shown
 from cohortbench.report.leaderboard import leaderboard, problem_table
@@ -17,7 +18,6 @@ from cohortbench.report.methods_text import methods_paragraphs, methods_table
 from cohortbench.report.summary import dataset_summary, overview_table, stand_in_labels
 from cohortbench.report.templating import page
 from cohortbench.report.verdict_tables import rank_table
-from cohortbench.report.wording import counted
 
 
 def write_study(plan: Plan, study: Study) -> list[Path]:

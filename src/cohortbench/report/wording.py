@@ -33,10 +33,6 @@ def heading(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def in_words(items: Iterable[str], most: int | None = None) -> str:
     """A list as in a sentence: a, b and c; past `most` items, a, b and 3 more."""
     given = list(items)

@@ -14,10 +14,11 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from cohortbench.cohorts.findings import counted, listing
+from cohortbench.cohorts.findings import listing
 from cohortbench.cohorts.readers.grid import HEAD, Grid, Request, header_row, names_expected, wrong_encoding
 from cohortbench.plan.errors import UserError
 from cohortbench.plan.limits import check_size
+from cohortbench.plan.words import counted
 
 SEPARATORS = ",;\t|"
 _SIGNATURES = {
