@@ -1,8 +1,7 @@
 """The designs' as-published means against reruns of the same protocols with the papers' own tools.
 
 The reruns are in tests/fixtures/paper_reruns.csv: WEKA 3.9.7 with ten seeds for Desuky, and scikit-learn
-and XGBoost on 500 splits for Umar and Khan. Umar's chi-square there is scikit-learn's, on the file's 1/2
-codes; the design's discretises, as the paper describes.
+and XGBoost on 500 splits for Umar and Khan.
 """
 
 import csv

@@ -53,7 +53,7 @@ def test_umars_means_over_500_splits_agree_with_scikit_learn(tmp_path):
     )
     assert [each.met for each in found] == [True] * 3
     assert [each.reaching for each in found] == pytest.approx(
-        [each.reference_reaching for each in found], abs=4
+        [each.reference_reaching for each in found], abs=0.3
     )
 
 

@@ -17,17 +17,20 @@ class ChiSquared(Ranker):
     """`discretised` is WEKA's `ChiSquaredAttributeEval` (Liu and Setiono 1995); `counts`, scikit-learn's."""
 
     variant: str
+    first_code: int
 
     def rank(self, train: Table) -> Floats:
         if self.variant == "counts":
-            return _of_counts(impute(train)[1] if train.has_blanks else train)
+            return _of_counts(impute(train)[1] if train.has_blanks else train, self.first_code)
         tables = crosstabs(train)
         return tables.by_column(_pearson(tables.counts, tables.outcomes))
 
 
-def _of_counts(train: Table) -> Floats:
+def _of_counts(train: Table, first_code: int) -> Floats:
     """Reads each value as a number of occurrences. A nominal column adds up its indicators' statistics."""
     encoder, z = encode(train, "none")
+    if first_code:
+        z = z + first_code * (train.levels[encoder.source] == 2)
     if z.min(initial=0.0) < 0:
         note("chi2's counts variant needs values from 0 up, so columns with negative ones were shifted.")
         z = z - np.minimum(z.min(axis=0), 0.0)

@@ -10,7 +10,7 @@ choices:
   - Chi-square discretises numbers, as the text describes. It keeps nine features, as in the paper's Table 2;
     the text says both nine and ten.
   - The features in that table look more like the choice of scikit-learn's chi2, shown as "Chi-square of counts".
-    That statistic depends on how a column is coded. Binary ones are 0 and 1 here, but 1 and 2 in the UCI file.
+    That statistic depends on how a column is coded. Binary ones count as 1 and 2, as in the UCI file.
   - The genetic algorithm has a population of 20. Fitness is the accuracy of logistic regression in three
     folds of the training rows, and its choice serves all three classifiers.
   - The classifiers have scikit-learn's defaults, so the SVM has an RBF kernel and naive Bayes is Gaussian.
@@ -19,7 +19,7 @@ methods:
   selector:
     All features: none
     Chi-square: {chi2: {k: 9}}
-    Chi-square of counts: {chi2: {k: 9, variant: counts}}
+    Chi-square of counts: {chi2: {k: 9, variant: counts, first_code: 1}}
     Genetic algorithm:
       genetic: {generations: 10, population: 20, classifier: logistic, metric: accuracy, folds: 3}
     PCA: {pca: {k: 2}}

@@ -36,6 +36,7 @@ SPECS = (
             "variant": word(
                 "discretised", "WEKA's statistic, or scikit-learn's for counts", ("discretised", "counts")
             ),
+            "first_code": whole(0, "For `counts`: 1 reads a binary column as 1 and 2, not as 0 and 1", low=0),
         },
         exclusive=tuple(HOW_MANY),
         abilities=("ranks", "missing"),
