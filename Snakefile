@@ -15,6 +15,10 @@ onstart:
     bench.begin()
 
 
+onsuccess:
+    bench.end()
+
+
 rule all:
     input:
         bench.receipt(receipts.endings["all"]),

@@ -1,7 +1,9 @@
 """What the Snakefile needs to know, from Snakemake's `workflow` object."""
 
+import gc
 import os
 import sys
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -21,6 +23,7 @@ SHELL = "{params.command:q} {output.receipt:q} {threads} 2>&1 | tee {log:q}"
 
 class Bench:
     def __init__(self, workflow: Any) -> None:
+        gc.freeze()  # of Snakemake's imports, which the collector would walk while planning and again at exit
         self._workflow = workflow
         self._lock: IO[bytes] | None = None
         with _plain_exit():
@@ -46,6 +49,12 @@ class Bench:
             self._lock = lock(self.run.plan.results)
             # A forced job would otherwise find its cells present, and compute nothing.
             freeze(replace(self.run, forced=forcing.forceall or "cells" in forcing.forcerun))
+
+    def end(self) -> None:
+        """The scheduler leaves timers running, for which Python would wait a second before it exits."""
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):
+                thread.cancel()
 
     def path(self, *parts: str) -> str:
         """A file in the results folder."""
