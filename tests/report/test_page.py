@@ -24,7 +24,7 @@ def test_the_first_screen_has_the_honest_score_and_the_five_answers(reports, vis
     page = visit(report.folder / "report.html", viewport={"width": 1366, "height": 900})
     winner = report.summary["registry"]["winner"]
     assert f"{winner['auc']:.2f} (95% interval" in page.inner_text(".headline")
-    assert f"naive leaderboard figure is {winner['auc_naive']:.2f}" in page.inner_text(".answers")
+    assert f"naive figure is {winner['auc_naive']:.2f}" in page.inner_text(".answers")
     assert page.locator(".answers dd").count() == 5
     last = page.locator(".answers dd").last.bounding_box()
     assert last["y"] + last["height"] < 900

@@ -79,7 +79,7 @@ def test_one_changed_value_recomputes_that_cohort_alone(project):
 
 def test_table_code_makes_no_cell_stale_and_a_methods_code_only_its_own(project, tmp_path):
     home = tmp_path / "checkout"
-    for name in ("src", "scripts", "profiles", "data"):
+    for name in ("src", "scripts", "profiles", "envs", "data"):
         shutil.copytree(ROOT / name, home / name)
     shutil.copy(ROOT / "Snakefile", home)
     edited = Project(project.folder, config(), home)
