@@ -7,12 +7,13 @@ from typing import Any
 from cohortbench.plan.files import write_whole
 from cohortbench.plan.plan import Plan
 from cohortbench.plan.studies import Study
-from cohortbench.report.templating import page
 
 ANSWERS_PRINTED = 2  # which pipeline, and whether it beats the simple alternatives
 
 
 def write_index(plan: Plan) -> Path:
+    from cohortbench.report.templating import page  # a run that stops at scores.csv is spared Jinja
+
     studies = [(study, _summary(plan, study)) for study in plan.studies.values()]
     write_whole(path := plan.results / "index.html", page("index.html", studies=studies))
     return path

@@ -171,8 +171,9 @@ def _against(rival: Rival, verdict: Verdict) -> Iterator[str]:
     claim = {1: "It beats", -1: "It loses to", 0: "It was not shown to differ from"}[sign]
     where = ", in the patients that both can score" * (rival.rows < verdict.events.test_rows)
     gap = rival.difference
-    adjusted = ", which is not enough once several comparisons are allowed for" * (gap.low * gap.high > 0)
-    yield f"{claim} {rival.name}{where}: {interval_text(gap, signed=True)} in AUC{'' if sign else adjusted}."
+    outweighed = not sign and gap.low * gap.high > 0
+    adjusted = ", which is not enough once several comparisons are allowed for" if outweighed else ""
+    yield f"{claim} {rival.name}{where}: {interval_text(gap, signed=True)} in AUC{adjusted}."
     if rival.score_difference:
         shown = interval_text(rival.score_difference, 3, signed=True)
         yield f"Its {score_name(verdict.metric)} minus that of {rival_text(rival)} is {shown}."
