@@ -1,6 +1,6 @@
 """Time and memory of whole runs.
 
-Run: python benchmarks/workflow.py [grid] [default] [many] [cores] [gusto] [help]
+Run: python benchmarks/workflow.py [grid] [default] [papers] [many] [cores] [gusto] [help]
 """
 
 import heapq
@@ -19,6 +19,7 @@ from tabulate import tabulate
 from timing import RATIOS, machine, snakemake, timed
 
 from cohortbench.engine.queues import Queues, Task
+from cohortbench.plan.home import HOME
 from cohortbench.plan.plan import DEFAULT_CONFIG, Plan, make_plan
 
 Lines = Iterator[tuple[str, str]]
@@ -38,11 +39,13 @@ def grid(folder: Path) -> Lines:
     yield "  its largest job", f"{run.megabytes:.0f} MB"
     yield "  a rerun with nothing to do", f"{snakemake(folder, config).seconds:.1f} s"
     for cores in (8, 64):
-        yield f"  simulated use of {cores} cores, start-up included", f"{busy_share(plan, cores):.0%}"
+        busy, elapsed = simulated(plan, cores)
+        whole = busy / (elapsed + START_SECONDS * len(plan.batches))
+        yield f"  simulated use of {cores} cores", f"{busy / elapsed:.0%}; {whole:.0%} with start-up"
 
 
-def busy_share(plan: Plan, cores: int) -> float:
-    """Replay the engine's own queues with the cells' recorded times.
+def simulated(plan: Plan, cores: int) -> tuple[float, float]:
+    """Busy seconds per core and seconds elapsed, replaying the engine's queues with the recorded times.
 
     A cell's time counts its shared stages, so a family of cells is given its costliest cell's time.
     """
@@ -61,13 +64,18 @@ def busy_share(plan: Plan, cores: int) -> float:
             now, worker = clocks[0]
             heapq.heapreplace(clocks, (done := now + seconds[task.cells[0]], worker))
             busy, end = busy + done - now, max(end, done)
-        elapsed += START_SECONDS + end
-    return busy / (cores * elapsed)
+        elapsed += end
+    return busy / cores, elapsed
 
 
 def default(folder: Path) -> Lines:
     run = snakemake(folder, None, cores=8, memory=True)
     yield "The default run", f"{run.seconds:.0f} s, largest job {run.megabytes:.0f} MB"
+
+
+def papers(folder: Path) -> Lines:
+    run = snakemake(folder, yaml.safe_load((HOME / "papers.yaml").read_text()), cores=8, memory=True)
+    yield "papers.yaml", f"{run.seconds / 60:.0f} min, largest job {run.megabytes:.0f} MB"
 
 
 def many(folder: Path) -> Lines:
@@ -129,7 +137,7 @@ def help_(folder: Path) -> Lines:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__.rstrip("_"): part for part in (grid, default, many, cores, gusto, help_)}
+    parts = {part.__name__.rstrip("_"): part for part in (grid, default, papers, many, cores, gusto, help_)}
     rows = []
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:
