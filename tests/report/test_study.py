@@ -11,6 +11,8 @@ from cohortbench.plan.files import file_digest
 from cohortbench.report.index import verdict_lines
 from cohortbench.report.layout import file_stem
 from cohortbench.report.scores import scores_table
+from cohortbench.report.summary import dataset_summary
+from tests.runs import study_results
 
 
 def test_the_summary_names_the_best_cell_by_its_file(reports, hostile_names):
@@ -25,6 +27,12 @@ def test_the_summary_names_the_best_cell_by_its_file(reports, hostile_names):
     assert winner["auc_naive"] == pytest.approx(row["auc"]) == max(row["auc"] or 0 for row in rows)
     assert all(winner[axis] == row[axis] for axis in ("selector", "classifier", "resampling"))
     assert 0.5 < winner["auc_interval"][0] < winner["auc"] < winner["auc_interval"][1]
+
+
+def test_a_datasets_size_leaves_out_its_external_cohorts(tmp_path):
+    _, results = study_results(tmp_path, datasets="cleveland", validation={"external": "va"})
+    entry = dataset_summary(results.comparisons[0], None, None)
+    assert (entry["rows"], entry["events"], entry["external_rows"]) == (303, 139, 200)
 
 
 def test_without_nesting_the_naive_score_is_never_passed_off_as_honest(reports):

@@ -14,9 +14,10 @@ from cohortbench.analysis.results import read_study
 from cohortbench.analysis.verdict import verdict
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.cohorts.load import load
-from cohortbench.engine.final import FinalModel, own_rows, refit
+from cohortbench.engine.final import FinalModel, refit
 from cohortbench.engine.model_file import SavedModel, is_model
 from cohortbench.engine.pipeline import memo_for
+from cohortbench.engine.splits import own_rows
 from cohortbench.methods.sharing import accounting, sharing
 from cohortbench.plan.cells import Cell
 from cohortbench.plan.errors import UserError, unknown
@@ -92,7 +93,7 @@ def _winner(plan: Plan, study: Study, sample: Sample) -> tuple[Cell, dict[str, f
 
 
 def _about(cell: Cell, cohort: Cohort, model: FinalModel) -> dict[str, Any]:
-    rows = own_rows(cell, cohort)
+    rows = own_rows(cell.sample, cohort)
     events = np.unique(cohort.outcome.codes[rows][cohort.y[rows] == 1])
     methods = [each for choice in (cell.selector, cell.classifier) for each in choice.family()]
     scoring = list(cell.classifier.family())

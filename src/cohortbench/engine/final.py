@@ -6,7 +6,7 @@ import numpy as np
 
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.engine.pipeline import Pipeline, Setting, fit_front, fit_model
-from cohortbench.engine.splits import Training, named_training
+from cohortbench.engine.splits import Training, named_training, own_rows
 from cohortbench.methods import stages
 from cohortbench.methods.base import Fitted, Model, Prepared, Skip, Transform
 from cohortbench.methods.calibration import calibration
@@ -43,18 +43,11 @@ class FinalModel(Fitted):
         return scores if self.recalibration is None else self.recalibration.apply(scores)
 
 
-def own_rows(cell: Cell, cohort: Cohort) -> Ints:
-    """Every row of the dataset, those set aside for testing too, but none of an external cohort."""
-    if cell.sample.external and cohort.partition:
-        return np.flatnonzero(cohort.partition.codes == 0)
-    return np.arange(len(cohort.y))
-
-
 def refit(cell: Cell, cohort: Cohort) -> FinalModel:
     if cell.protocol.as_published:
         raise UserError("This cell follows a paper's flawed protocol. Name a leak-free one.")
     setting = Setting(cohort, cell.protocol)
-    everyone = named_training("all rows", own_rows(cell, cohort), cell.protocol.validation.seed)
+    everyone = named_training("all rows", own_rows(cell.sample, cohort), cell.protocol.validation.seed)
     try:
         pipeline = Pipeline.of(cell)
         learner = pipeline.learner

@@ -13,6 +13,7 @@ from cohortbench.methods.folds import assign_folds, most_folds
 from cohortbench.methods.table import Ints
 from cohortbench.plan.errors import UserError
 from cohortbench.plan.protocol import Protocol, Validation
+from cohortbench.plan.samples import Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +83,13 @@ def make_splits(cohort: Cohort, protocol: Protocol) -> Splits:
         splitter.partitions()
     development = named_training("all rows", splitter.development, by.seed)
     return Splits(tuple(splitter.trainings), tuple(splitter.outer), tuple(splitter.inner), development)
+
+
+def own_rows(sample: Sample, cohort: Cohort) -> Ints:
+    """Every row of the dataset, those set aside for testing too, but none of an external cohort."""
+    if sample.external and cohort.partition:
+        return np.flatnonzero(cohort.partition.codes == 0)
+    return np.arange(len(cohort.y))
 
 
 def named_training(name: str, rows: Ints, seed: int) -> Training:

@@ -8,6 +8,7 @@ from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.papers.rerun import reruns
 from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.analysis.verdict import Verdict
+from cohortbench.engine.splits import own_rows
 from cohortbench.report.estimates import interval_text, rarer_name
 from cohortbench.report.sentences import brief
 from cohortbench.report.tables import TextTable, Value
@@ -17,9 +18,11 @@ from cohortbench.report.wording import finite
 def dataset_summary(comparison: Comparison, verdict: Verdict | None, stand_in: str | None) -> dict[str, Any]:
     """A design has no verdict."""
     cohort = comparison.cohort
+    own = cohort.y[own_rows(comparison.sample, cohort)]
     entry: dict[str, Any] = {
-        "rows": len(cohort.y),
-        "events": int(cohort.y.sum()),
+        "rows": len(own),
+        "events": int(own.sum()),
+        "external_rows": len(cohort.y) - len(own),
         "features": cohort.names,
         "winner": None,
         "left_out": cohort.left_out,
