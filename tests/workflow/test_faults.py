@@ -23,7 +23,7 @@ CONFIG = {
             "selectors": [{"genetic": {"population": 6, "generations": 2}}, {"chi2": {"k": [1, 2, 3, 4]}}],
             "classifiers": ["logistic", "gaussian_nb", "knn"],
             "resampling": ["none", "rose", "smote", {"metacost": {"ratio": 2}}],
-            "validation": {"repeats": 1},
+            "validation": {"repeats": 3},  # long enough to be killed in, on a busy machine too
         }
     },
 }
