@@ -3,11 +3,15 @@ import json
 import numpy as np
 import pytest
 
-from cohortbench.cohorts.apply import read_patients, read_predictors
+from cohortbench.cohorts.apply import predictors_of, read_patients
 from cohortbench.plan.errors import UserError
 from tests.cohorts.registry import loaded, registry, saved, source_of
 
 TABLE = registry()
+
+
+def read_predictors(path, columns, reading):
+    return predictors_of(read_patients(path, columns, reading), columns, reading, path.name)
 
 
 @pytest.fixture

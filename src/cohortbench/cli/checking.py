@@ -33,10 +33,9 @@ def check(plan: Plan) -> tuple[list[tuple[Sample, Cohort]], list[str]]:
                     splits = [make_splits(cohort, part.protocol) for part in study.parts]
                 except UserError as error:
                     problems.append(f"Study '{study.name}', dataset '{sample.name}': {error}")
-                else:
-                    lines += (
-                        [] if study.design else [f"  {study.name}: {_events_per_fold(cohort, splits[0])}"]
-                    )
+                    continue
+                if not study.design:
+                    lines.append(f"  {study.name}: {_events_per_fold(cohort, splits[0])}")
     if problems:
         raise UserError("\n\n".join(dict.fromkeys(problems)))
     return cohorts, lines

@@ -15,7 +15,7 @@ from cohortbench.analysis.verdict import verdict
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.cohorts.load import load
 from cohortbench.engine.final import FinalModel, refit
-from cohortbench.engine.model_file import SavedModel, is_model
+from cohortbench.engine.model_file import HOLDS_PATIENT_ROWS, SavedModel, is_model
 from cohortbench.engine.pipeline import memo_for
 from cohortbench.engine.splits import own_rows
 from cohortbench.methods.sharing import accounting, sharing
@@ -95,8 +95,6 @@ def _winner(plan: Plan, study: Study, sample: Sample) -> tuple[Cell, dict[str, f
 def _about(cell: Cell, cohort: Cohort, model: FinalModel) -> dict[str, Any]:
     rows = own_rows(cell.sample, cohort)
     events = np.unique(cohort.outcome.codes[rows][cohort.y[rows] == 1])
-    methods = [each for choice in (cell.selector, cell.classifier) for each in choice.family()]
-    scoring = list(cell.classifier.family())
     return {
         "pipeline": cell.label,
         "settings": {choice.axis: choice.plain for choice in cell.choices},
@@ -108,8 +106,8 @@ def _about(cell: Cell, cohort: Cohort, model: FinalModel) -> dict[str, Any]:
         "event": [cohort.outcome.names[code] for code in events],
         "threshold": float(model.risks(np.array([model.cut]))[0]),
         "recalibrated": model.recalibration is not None,
-        "holds_patient_rows": any("keeps_rows" in each.spec.abilities for each in scoring),
-        "versions": {"cohortbench": version("cohortbench"), **versions(methods)},
+        "holds_patient_rows": any("keeps_rows" in each.spec.abilities for each in cell.classifier.family()),
+        "versions": {"cohortbench": version("cohortbench"), **versions([cell.selector, cell.classifier])},
     }
 
 
@@ -127,5 +125,5 @@ def _described(about: Mapping[str, Any], columns: int) -> list[str]:
             "Its scores are not risks as they stand, so they were recalibrated on held-out patients."
         )
     if about["holds_patient_rows"]:
-        lines.append("The model file holds patient rows. Protect it as you do the data.")
+        lines.append(HOLDS_PATIENT_ROWS)
     return [*lines, *about["warnings"]]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from cohortbench.cli.progress import say
 from cohortbench.cohorts.apply import predictors_of, read_patients
-from cohortbench.engine.model_file import read_model
+from cohortbench.engine.model_file import HOLDS_PATIENT_ROWS, read_model
 from cohortbench.plan.errors import UserError
 from cohortbench.plan.files import write_whole
 from cohortbench.report.tables import TextTable, Value, as_csv
@@ -48,7 +48,7 @@ def predict_file(
         "\n".join([*notes, f"{len(x):,} risks of {event}. Class 1 is a risk above {about['threshold']:.3g}."])
     )
     if about["holds_patient_rows"]:
-        say("The model file holds patient rows. Protect it as you do the data.")
+        say(HOLDS_PATIENT_ROWS)
 
 
 def _holds_risks(path: Path) -> bool:

@@ -19,19 +19,12 @@ from cohortbench.plan.strict import parse
 RECODED_FROM = 5  # cells; fewer may be patients with a rare level
 
 
-def read_predictors(
-    path: Path, columns: Sequence[Column], reading: Mapping[str, Any]
-) -> tuple[NDArray[np.float64], list[str]]:
-    """One row of `x` for each row of the file that is not empty, and notes.
+def read_patients(path: Path, columns: Sequence[Column], reading: Mapping[str, Any]) -> Records:
+    """The file as it is, with its row numbers and any ID column.
 
     `reading` is the `source.settings.reading` of the development cohort, plus the new file's own `encoding`
     and `sheet` if it needs them.
     """
-    return predictors_of(read_patients(path, columns, reading), columns, reading, path.name)
-
-
-def read_patients(path: Path, columns: Sequence[Column], reading: Mapping[str, Any]) -> Records:
-    """The file as it is, for a caller that also wants its row numbers or an ID column."""
     names = [column.name for column in columns]
     return read_records(file_bytes(path), path.name, parse(Reading, reading), names, verbatim=True)
 
@@ -39,6 +32,7 @@ def read_patients(path: Path, columns: Sequence[Column], reading: Mapping[str, A
 def predictors_of(
     records: Records, columns: Sequence[Column], reading: Mapping[str, Any], file: str
 ) -> tuple[NDArray[np.float64], list[str]]:
+    """One row of `x` for each row of the file that is not empty, and notes."""
     if absent := [column.name for column in columns if records.find(column.name) is None]:
         raise UserError(
             f"{file} lacks columns that the model needs: {listing(absent, len(absent))}. Add them, blank "

@@ -16,6 +16,7 @@ from cohortbench.methods.portable import pack, unpack
 from cohortbench.plan.errors import UserError
 
 FORMAT = 1
+HOLDS_PATIENT_ROWS = "The model file holds patient rows. Protect it as you do the data."
 
 
 @dataclass(frozen=True, eq=False)

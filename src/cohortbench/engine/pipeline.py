@@ -16,6 +16,7 @@ from cohortbench.methods.imputation import Imputer, impute
 from cohortbench.methods.learner import Learner
 from cohortbench.methods.sharing import Memo, shared
 from cohortbench.methods.table import Floats, Table
+from cohortbench.plan.batches import memo_megabytes
 from cohortbench.plan.cells import Cell
 from cohortbench.plan.protocol import Protocol, Thinning
 
@@ -60,8 +61,8 @@ class Front(Transform):
 
 
 def memo_for(cohorts: Iterable[Cohort]) -> Memo:
-    """A process's memo: 240 MB, or room for a dozen copies of a cohort that is too large for that."""
-    return Memo(max([240 << 20, *(12 * cohort.x.nbytes for cohort in cohorts)]))
+    largest = max((cohort.x.nbytes for cohort in cohorts), default=0)
+    return Memo(round(memo_megabytes(largest / 2**20) * 2**20))
 
 
 def fit_front(setting: Setting, training: Training, pipeline: Pipeline) -> tuple[Front, Table]:

@@ -56,11 +56,10 @@ def score_piece(setting: Setting, at: int, cell: Cell, pipeline: Pipeline) -> Pi
     ]
     if at not in splits.outer_trainings:
         return Piece(measures, account)
-    names = [cohort.columns[column].name for column in front.arrangement.order]
-    first = at == splits.outer[0].training and (front.selection.scores is not None or front.selection.details)
-    selection = (
-        {"columns": names, "scores": front.selection.scores, **front.selection.details} if first else None
-    )
+    selection = None
+    if at == splits.outer[0].training and (front.selection.scores is not None or front.selection.details):
+        names = [cohort.columns[column].name for column in front.arrangement.order]
+        selection = {"columns": names, "scores": front.selection.scores, **front.selection.details}
     return Piece(measures, account, scores, _facts(setting, cell, pipeline, front, train), selection)
 
 

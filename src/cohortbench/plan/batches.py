@@ -28,12 +28,17 @@ class Batch:
         """Memory to ask a scheduler for: the libraries, and for each worker its memo and its largest fit."""
         cohorts = {cell.sample.key: 8e-6 * _rows(cell) * cell.sample.source.columns for cell in self.cells}
         fitting = max(_fit_megabytes(cell) for cell in self.cells)
-        worker = max(240, 12 * max(cohorts.values())) + 6 * max(cohorts.values()) + fitting
+        worker = memo_megabytes(max(cohorts.values())) + 6 * max(cohorts.values()) + fitting
         return round(600 + sum(cohorts.values()) + threads * worker)
 
     def minutes(self, threads: int) -> int:
         """Time to ask a scheduler for, with room for a slow node. A job that runs out loses no cell."""
         return math.ceil(10 + 3 * self.seconds / 60 / threads)
+
+
+def memo_megabytes(cohort: float) -> float:
+    """A worker's memo: 240 MB, or room for a dozen copies of a cohort of so many megabytes."""
+    return max(240, 12 * cohort)
 
 
 def _rows(cell: Cell) -> int:

@@ -109,7 +109,7 @@ class Dataset(Reading):
 
     @property
     def reading(self) -> dict[str, Any]:
-        """What carries over to a file of new patients, as JSON for `cohorts.apply.read_predictors`."""
+        """What carries over to a file of new patients, as JSON for `cohorts.apply.read_patients`."""
         return self.model_dump(mode="json", include={"decimal", "missing", "range"})
 
     def changed_by(self, changes: "Dataset") -> "Dataset":
