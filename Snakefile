@@ -1,90 +1,84 @@
 # cohortbench: datasets x selectors x classifiers x resampling, one JSON score per cell.
 #
-# Each job's output is a receipt named after all that the job depends on (src/cohortbench/plan/receipts.py).
+# Each job's output is a receipt named after all that the job depends on (src/cohortbench/store/receipts.py).
 # Inputs are therefore `ancient`: they put jobs in order, and their age decides nothing.
+# Jobs run in Snakemake's own interpreter, whose library versions are in the cells' keys, so no rule has an
+# environment. A study's files are `update`d, since Snakemake would otherwise delete them before their job.
 
-from cohortbench.plan.workflow import SHELL, Bench
+from cohortbench.workflow.rules import SHELL, Rules
 
-bench = Bench(workflow)
-receipts = bench.run
-# Jobs run in Snakemake's own interpreter, whose library versions are in the cells' keys. This file builds it.
-ENVIRONMENT = "envs/environment.yaml"
+asked = Rules(workflow)
+receipts = asked.run
 
 
 onstart:
-    bench.begin()
+    asked.begin()
 
 
 onsuccess:
-    bench.end()
+    asked.end()
 
 
 rule all:
     input:
-        bench.receipt(receipts.endings["all"]),
-        bench.receipts(receipts.reports.values()),
-        bench.receipts(receipts.scores.values()),
-        bench.receipts(receipts.batches.values()),
-        bench.receipt(receipts.check),
+        asked.receipt(receipts.endings["all"]),
+        asked.receipts(receipts.reports.values()),
+        asked.receipts(receipts.scores.values()),
+        asked.receipts(receipts.batches.values()),
+        asked.receipt(receipts.check),
     localrule: True
 
 
 rule scores:
     input:
-        bench.receipt(receipts.endings["scores"]),
-        bench.receipts(receipts.scores.values()),
-        bench.receipts(receipts.batches.values()),
-        bench.receipt(receipts.check),
+        asked.receipt(receipts.endings["scores"]),
+        asked.receipts(receipts.scores.values()),
+        asked.receipts(receipts.batches.values()),
+        asked.receipt(receipts.check),
     localrule: True
 
 
 rule download:
     output:
-        receipt=bench.receipt("download-{cohort}"),
+        receipt=asked.receipt("download-{cohort}"),
     log:
-        bench.log("download-{cohort}"),
+        asked.log("download-{cohort}"),
     localrule: True
-    conda:
-        ENVIRONMENT
     params:
-        command=bench.command("download"),
-    shell:
-        SHELL
+        command=asked.command("download"),
+    run:
+        shell(SHELL)
 
 
 rule check:
     input:
-        ancient(bench.receipts(receipts.downloads.values())),
+        ancient(asked.receipts(receipts.downloads.values())),
     output:
-        receipt=bench.receipt(receipts.check),
+        receipt=asked.receipt(receipts.check),
     log:
-        bench.log(receipts.check),
+        asked.log(receipts.check),
     localrule: True
-    conda:
-        ENVIRONMENT
     params:
-        command=bench.command("check"),
-    shell:
-        SHELL
+        command=asked.command("check"),
+    run:
+        shell(SHELL)
 
 
 rule cells:
     input:
-        ancient(bench.receipt(receipts.check)),
+        ancient(asked.receipt(receipts.check)),
     output:
-        receipt=bench.receipt("cells-{batch}-{generation}"),
+        receipt=asked.receipt("cells-{batch}-{generation}"),
     log:
-        bench.log("cells-{batch}-{generation}"),
-    conda:
-        ENVIRONMENT
-    threads: bench.threads
+        asked.log("cells-{batch}-{generation}"),
+    threads: asked.threads
     resources:
-        mem_mb=bench.memory,
-        runtime=bench.minutes,
+        mem_mb=asked.memory,
+        runtime=asked.minutes,
     params:
-        command=bench.command("cells"),
-    shell:
-        SHELL
+        command=asked.command("cells"),
+    run:
+        shell(SHELL)
 
 
 for number, study in enumerate(receipts.scores, 1):
@@ -93,38 +87,34 @@ for number, study in enumerate(receipts.scores, 1):
         name:
             f"scores_{number}"
         input:
-            ancient(bench.receipts(receipts.batches.values())),
+            ancient(asked.receipts(receipts.batches.values())),
         output:
-            receipt=bench.receipt(receipts.scores[study]),
-            table=bench.path(study, "scores.csv"),
+            receipt=asked.receipt(receipts.scores[study]),
+            table=update(asked.study_file(study, "scores.csv")),
         log:
-            bench.log(receipts.scores[study]),
+            asked.log(receipts.scores[study]),
         localrule: True
-        conda:
-            ENVIRONMENT
         params:
-            command=bench.command("scores"),
-        shell:
-            SHELL
+            command=asked.command("scores"),
+        run:
+            shell(SHELL)
 
     rule:
         name:
             f"report_{number}"
         input:
-            ancient(bench.receipts([receipts.check, *receipts.batches.values()])),
+            ancient(asked.receipts([receipts.check, receipts.scores[study]])),
         output:
-            receipt=bench.receipt(receipts.reports[study]),
-            summary=bench.path(study, "summary.json"),
-            page=report(bench.path(study, "report.html"), category="Studies", labels={"study": study}),
+            receipt=asked.receipt(receipts.reports[study]),
+            summary=update(asked.study_file(study, "summary.json")),
+            page=report(update(asked.study_file(study, "report.html")), category="Studies", labels={"study": study}),
         log:
-            bench.log(receipts.reports[study]),
+            asked.log(receipts.reports[study]),
         localrule: True
-        conda:
-            ENVIRONMENT
         params:
-            command=bench.command("report"),
-        shell:
-            SHELL
+            command=asked.command("report"),
+        run:
+            shell(SHELL)
 
 
 for goal, tables in {"scores": [], "all": receipts.reports.values()}.items():
@@ -133,15 +123,13 @@ for goal, tables in {"scores": [], "all": receipts.reports.values()}.items():
         name:
             f"finish_{goal}"
         input:
-            ancient(bench.receipts([*receipts.scores.values(), *tables])),
+            ancient(asked.receipts([*receipts.scores.values(), *tables])),
         output:
-            receipt=bench.receipt(receipts.endings[goal]),
+            receipt=asked.receipt(receipts.endings[goal]),
         log:
-            bench.log(receipts.endings[goal]),
+            asked.log(receipts.endings[goal]),
         localrule: True
-        conda:
-            ENVIRONMENT
         params:
-            command=bench.command("finish"),
-        shell:
-            SHELL
+            command=asked.command("finish"),
+        run:
+            shell(SHELL)

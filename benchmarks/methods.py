@@ -11,14 +11,15 @@ from sklearn.ensemble import RandomForestClassifier
 from tabulate import tabulate
 from timing import catalogue_cohort, cpu_seconds, machine
 
+from cohortbench.arrays import Floats
 from cohortbench.methods import stages
 from cohortbench.methods.build import build
 from cohortbench.methods.encoding import encode
 from cohortbench.methods.folds import inner_folds
-from cohortbench.methods.imputation import impute
-from cohortbench.methods.table import Floats, Table
+from cohortbench.methods.imputation.typical import impute
+from cohortbench.methods.table import Table
 from cohortbench.metrics.ranking import auc
-from cohortbench.plan.choices import choose
+from cohortbench.specs.choices import choose
 
 Scorer = Callable[[Table, Floats], Floats]
 LARGE = {"population": 100, "generations": 100}
@@ -39,7 +40,7 @@ def cohort_table(name: str, as_weka: bool = False) -> Table:
     """WEKA saw ordinal columns as nominal ones."""
     cohort = catalogue_cohort(name)
     levels = np.array([len(each.levels) * (as_weka or each.kind == "nominal") for each in cohort.columns])
-    return Table(cohort.x, cohort.y, levels, np.zeros(len(levels), bool))
+    return Table(cohort.x, cohort.outcome, levels, np.zeros(len(levels), bool))
 
 
 def cross_validated(scorer: Scorer, table: Table, folds: int) -> tuple[float, float]:

@@ -21,11 +21,11 @@ from timing import as_frame, cpu_seconds, four_cohorts, machine
 
 import cohortbench
 from cohortbench.cohorts.cohort import Cohort
+from cohortbench.errors import UserError, unknown
 from cohortbench.methods.base import Skip
-from cohortbench.plan.choices import Choice, choose
-from cohortbench.plan.errors import UserError, unknown
-from cohortbench.plan.specs import REGISTRY
-from cohortbench.plan.specs.declare import Axis
+from cohortbench.specs import REGISTRY
+from cohortbench.specs.choices import Choice, choose
+from cohortbench.specs.declare import Axis
 
 TITLES = {"hepatitis": "Hepatitis", "mi_complications": "MI", "gusto": "GUSTO-I", "wide": "Wide"}
 TARGET = 1.25

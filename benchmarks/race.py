@@ -57,9 +57,9 @@ def race(name: str, folder: Path) -> list:
 
     scores = pd.read_csv(folder / "results/race/scores.csv")
     gap = scores.auc - pd.read_csv(folder / "rival.csv").auc
-    untreated = scores.resampling == "none"
+    unresampled = scores.resampling == "none"
     # Forests and resamplers draw other random numbers, so only untreated cells can agree closely.
-    agree = gap[untreated].abs().max() < 0.02 and abs(gap.mean()) < 0.01
+    agree = gap[unresampled].abs().max() < 0.02 and abs(gap.mean()) < 0.01
     size = f"{len(frame)} x {frame.shape[1] - 1}"
     return [
         name,
@@ -69,7 +69,7 @@ def race(name: str, folder: Path) -> list:
         ours,
         rival / ours,
         nested,
-        gap[untreated].abs().max(),
+        gap[unresampled].abs().max(),
         gap.mean(),
         agree,
     ]

@@ -40,16 +40,16 @@ def write_registry(path: Path, rows: int, columns: int) -> None:
 
 
 def read_once(path: str) -> None:
-    from cohortbench.plan.datasets import Dataset
-    from cohortbench.plan.errors import UserError
-    from cohortbench.plan.samples import Sample
+    from cohortbench.config.datasets import Dataset
+    from cohortbench.errors import UserError
+    from cohortbench.plan.cohort_specs import CohortSpec
     from cohortbench.plan.sources import resolve
 
     try:
         source = resolve("registry", {"registry": Dataset(path=path, outcome="died")}, Path())
         from cohortbench.cohorts.load import load
 
-        result = "{:,} x {:,}".format(*load(Sample(source)).x.shape)
+        result = "{:,} x {:,}".format(*load(CohortSpec(source)).x.shape)
     except UserError:
         result = "refused"
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from references import BARS, TOLERANCES, Check, checks
 
-from cohortbench.analysis.papers.comparators import contests
+from cohortbench.analysis.papers.comparators import pairings
 from cohortbench.analysis.papers.rerun import Rerun, reruns
 from cohortbench.analysis.results import read_study
-from cohortbench.plan.errors import UserError
-from cohortbench.plan.home import HOME
+from cohortbench.errors import UserError
+from cohortbench.home import HOME
 from cohortbench.plan.plan import load_plan
 from cohortbench.report.papers import LAYOUTS, desuky2016, hamidi2018, khan2025, umar2021
 from cohortbench.report.papers.aziida2019_grid import chosen, pairs
@@ -120,7 +120,7 @@ def aziida(rerun: Rerun) -> Iterator[str]:
     )
     best, aside = chosen(rerun), "test_set" in rerun.parts
     for score in rerun.cohort.scores:
-        for each in contests(best.find(rerun, "test_set" if aside else "leak_free"), score):
+        for each in pairings(best.find(rerun, "test_set" if aside else "leak_free"), score):
             where = (
                 f"{each.patients:,} patients set aside"
                 if aside
@@ -181,7 +181,7 @@ def main(config: Path = HOME / "papers.yaml", page: Path = HOME / "docs" / "resu
     for study in plan.studies.values():
         design = study.settings.design
         findings, headline = HEADLINES[design]
-        for rerun in reruns(read_study(plan, study)):
+        for rerun in reruns(read_study(study)):
             # Against a paper whose patients are public, a stand-in has nothing to say.
             lines = list(findings(rerun)) if rerun.own or not rerun.design.own_datasets else []
             if design in TOLERANCES and rerun.own and not rerun.quick:
@@ -191,9 +191,9 @@ def main(config: Path = HOME / "papers.yaml", page: Path = HOME / "docs" / "resu
                 missed += sum(not each.met for each in found)
             made = {exhibit.name: exhibit for exhibit in LAYOUTS[design](rerun)}
             sections += [
-                f"## `{design}` on `{rerun.sample.name}`" + ("" if rerun.own else " (stand-in)"),
+                f"## `{design}` on `{rerun.cohort_spec.name}`" + ("" if rerun.own else " (stand-in)"),
                 "\n".join(f"- {line}" for line in lines),
-                *(as_markdown(made[f"{rerun.sample.name}-{name}"]).strip() for name in headline),
+                *(as_markdown(made[f"{rerun.cohort_spec.name}-{name}"]).strip() for name in headline),
             ]
     page.write_text("\n\n".join(sections) + "\n")
     print(f"Wrote {page}. Means out of tolerance: {missed}.")

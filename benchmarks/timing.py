@@ -15,9 +15,10 @@ import psutil
 import yaml
 from threadpoolctl import threadpool_limits
 
-from cohortbench.cohorts.cohort import Cohort, Column, Labels
+from cohortbench.cohorts.cohort import Categories, Cohort, Column
 from cohortbench.cohorts.load import load
-from cohortbench.plan.home import HOME
+from cohortbench.home import HOME
+from cohortbench.outcomes import Outcome
 from cohortbench.plan.plan import make_plan
 
 RATIOS = [10, 50, 100, 150, 200]
@@ -45,7 +46,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 
 def catalogue_cohort(name: str) -> Cohort:
-    return load(make_plan({"studies": {"any": {"datasets": name}}}, Path.cwd()).samples[0])
+    return load(make_plan({"studies": {"any": {"datasets": name}}}, Path.cwd()).cohort_specs[0])
 
 
 def four_cohorts() -> dict[str, Cohort]:
@@ -54,7 +55,7 @@ def four_cohorts() -> dict[str, Cohort]:
     x = random.gamma(9, size=(200, 5000)).round(3)
     y = (x[:, :10].sum(axis=1) + random.normal(0, 5, 200) > 96).astype(np.int64)
     columns = tuple(Column(f"x{at}", "numeric") for at in range(5000))
-    wide = Cohort("wide", x, y, columns, "event", Labels(("0", "1"), y))
+    wide = Cohort("wide", x, Outcome(y), columns, "event", Categories(("0", "1"), y))
     return {name: catalogue_cohort(name) for name in ("hepatitis", "mi_complications", "gusto")} | {
         "wide": wide
     }

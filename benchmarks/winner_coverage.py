@@ -19,13 +19,13 @@ from cohortbench.analysis.answers import Winner
 from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.results import read_study
 from cohortbench.analysis.verdict import verdict
-from cohortbench.cohorts.cohort import Cohort, Column, Labels
-from cohortbench.cohorts.snapshot import to_bytes
+from cohortbench.arrays import Floats, Ints
+from cohortbench.cohorts.cohort import Categories, Cohort, Column
+from cohortbench.cohorts.snapshot import write_snapshot
 from cohortbench.engine.batch import compute_cells
-from cohortbench.engine.pipeline import Pipeline, Setting, fit_model
-from cohortbench.methods.table import Floats, Ints
 from cohortbench.metrics.ranking import auc
-from cohortbench.plan.files import write_whole
+from cohortbench.models.final import refit
+from cohortbench.outcomes import Outcome
 from cohortbench.plan.plan import make_plan
 
 ROWS, COLUMNS, FRESH = 200, 20, 10_000
@@ -72,7 +72,7 @@ def trial(scenario: Scenario, seed: int) -> Trial:
     random = np.random.default_rng(seed)
     x, y = patients(random, ROWS, scenario.signal)
     columns = tuple(Column(f"x{at}", "numeric") for at in range(COLUMNS))
-    cohort = Cohort("simulated", x, y, columns, "died", Labels(("0", "1"), y))
+    cohort = Cohort("simulated", x, Outcome(y), columns, "died", Categories(("0", "1"), y))
     config = {
         "datasets": {"simulated": {"path": "simulated.csv", "outcome": "died"}},
         "studies": {"main": {"datasets": ["simulated"], "validation": scenario.validation, **GRID}},
@@ -82,17 +82,16 @@ def trial(scenario: Scenario, seed: int) -> Trial:
         Path(folder, "simulated.csv").write_text(str(seed))
         plan = make_plan(config, Path(folder))
         study = plan.studies["main"]
-        write_whole(plan.snapshot(study.samples[0]), to_bytes(cohort))
-        list(compute_cells(plan, study.cells, 1))
-        [comparison] = read_study(plan, study).comparisons
+        write_snapshot(study.cohort_specs[0], cohort)
+        list(compute_cells(study.cells, 1))
+        [comparison] = read_study(study).comparisons
         winner = verdict(comparison, study).winner
     if len(comparison.scored) < len(comparison.cells) or not isinstance(winner, Winner):
         raise RuntimeError(f"Cohort {seed} was not scored in full.")
     assert winner.auc and winner.top_score
-    setting = Setting(cohort, comparison.part.protocol)
-    model = fit_model(setting, setting.splits.development, Pipeline.of(winner.cell.cell))
+    model, needed = refit(winner.cell.cell, cohort)
     x, y = patients(random, FRESH, scenario.signal)
-    return Trial(winner.auc, winner.top_score, auc(y, model.score(x)))
+    return Trial(winner.auc, winner.top_score, auc(y, model.predict(x[:, needed])[0]))
 
 
 def summary(scenario: Scenario) -> dict[str, float]:

@@ -19,7 +19,7 @@ from tabulate import tabulate
 from timing import RATIOS, machine, snakemake, timed
 
 from cohortbench.engine.queues import Queues, Task
-from cohortbench.plan.home import HOME
+from cohortbench.home import HOME
 from cohortbench.plan.plan import DEFAULT_CONFIG, Plan, make_plan
 
 Lines = Iterator[tuple[str, str]]

@@ -1,5 +1,6 @@
 """Compute one batch of cells."""
 
-from cohortbench.cli import jobs
+from cohortbench.jobs import rules
+from cohortbench.jobs.entry import start
 
-jobs.start(jobs.cells)
+start(rules.cells)

@@ -1,5 +1,6 @@
 """Read and check every cohort before any fitting."""
 
-from cohortbench.cli import jobs
+from cohortbench.jobs import rules
+from cohortbench.jobs.entry import start
 
-jobs.start(jobs.check)
+start(rules.check)

@@ -1,5 +1,6 @@
 """Fetch a catalogue cohort that is not bundled."""
 
-from cohortbench.cli import jobs
+from cohortbench.jobs import rules
+from cohortbench.jobs.entry import start
 
-jobs.start(jobs.download)
+start(rules.download)

@@ -1,5 +1,6 @@
 """Print the top rows, and fail if a cell did."""
 
-from cohortbench.cli import jobs
+from cohortbench.jobs import rules
+from cohortbench.jobs.entry import start
 
-jobs.start(jobs.finish)
+start(rules.finish)

@@ -1,5 +1,6 @@
 """Write a study's summary, tables, figures and report."""
 
-from cohortbench.cli import jobs
+from cohortbench.jobs import rules
+from cohortbench.jobs.entry import start
 
-jobs.start(jobs.report)
+start(rules.report)

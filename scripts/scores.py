@@ -1,5 +1,6 @@
 """Write a study's scores.csv."""
 
-from cohortbench.cli import jobs
+from cohortbench.jobs import rules
+from cohortbench.jobs.entry import start
 
-jobs.start(jobs.scores)
+start(rules.scores)

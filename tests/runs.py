@@ -13,9 +13,8 @@ import yaml
 
 from cohortbench.analysis.results import read_study
 from cohortbench.cohorts.load import load
-from cohortbench.cohorts.snapshot import to_bytes
+from cohortbench.cohorts.snapshot import write_snapshot
 from cohortbench.engine.batch import compute_cells
-from cohortbench.plan.files import write_whole
 from cohortbench.plan.plan import make_plan
 from tests.support import ROOT
 
@@ -34,17 +33,17 @@ def write_cohort(path, rows=120, columns=6, signal=1.5, seed=0):
 def compute(config, folder, workers=1):
     """Compute every cell of a config without Snakemake. Returns its plan."""
     plan = make_plan(config, folder)
-    for sample in plan.samples:
-        write_whole(plan.snapshot(sample), to_bytes(load(sample)))
+    for cohort_spec in plan.cohort_specs:
+        write_snapshot(cohort_spec, load(cohort_spec))
     for batch in plan.batches.values():
-        list(compute_cells(plan, batch.cells, workers))
+        list(compute_cells(batch.cells, workers, plan.config.time_limit))
     return plan
 
 
 def study_results(folder, datasets_section=None, **study):
     """(plan, StudyResults) of a config with the one study "main"."""
     plan = compute({"datasets": datasets_section or {}, "studies": {"main": study}}, folder)
-    return plan, read_study(plan, plan.studies["main"])
+    return plan, read_study(plan.studies["main"])
 
 
 class Project:

@@ -9,7 +9,8 @@ import pytest
 
 from cohortbench.methods.build import build
 from cohortbench.methods.table import Table
-from cohortbench.plan.choices import choose
+from cohortbench.outcomes import Outcome
+from cohortbench.specs.choices import choose
 
 ROOT = Path(__file__).resolve().parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -42,7 +43,9 @@ def reference_table(name):
         [[coded(column, text) for column, text in zip(names, row, strict=True)] for row in rows]
     )
     levels = np.array([0 if schema[column] == "numeric" else len(schema[column]) for column in names[:-1]])
-    return names[:-1], Table(values[:, :-1], values[:, -1], levels, np.zeros(len(levels), dtype=bool))
+    return names[:-1], Table(
+        values[:, :-1], Outcome(values[:, -1]), levels, np.zeros(len(levels), dtype=bool)
+    )
 
 
 def mixed_table(rows=120, noise=2, blanks=0.0, seed=0):
@@ -53,4 +56,4 @@ def mixed_table(rows=120, noise=2, blanks=0.0, seed=0):
     log_odds = 2 * x[:, 0] + 2.5 * (x[:, 1] == 1) + 2 * x[:, 2] - 3
     y = random.random(rows) < 1 / (1 + np.exp(-log_odds))
     x[random.random(x.shape) < blanks] = np.nan
-    return Table(x, y, np.array([0, 3, 2, 0] + [0] * noise), np.arange(4 + noise) == 3, seed)
+    return Table(x, Outcome(y), np.array([0, 3, 2, 0] + [0] * noise), np.arange(4 + noise) == 3, seed)

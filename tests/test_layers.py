@@ -5,7 +5,12 @@ import ast
 from tests.support import ROOT
 
 PACKAGE = ROOT / "src" / "cohortbench"
-LAYERS = ["plan", "metrics", "cohorts", "methods", "estimators", "engine", "analysis", "report", "cli"]
+LAYERS = [
+    *("specs", "store", "config", "plan", "workflow", "metrics", "cohorts", "methods", "estimators"),
+    *("engine", "models", "analysis", "report", "commands", "jobs"),
+]
+# Single modules at the top of the package, which any layer may import.
+SHARED = {path.stem for path in PACKAGE.glob("*.py")} - {"__init__", "__main__", "cli"}
 
 
 def imports(path):
@@ -27,7 +32,7 @@ def test_a_layer_imports_only_those_before_it():
         for position, layer in enumerate(LAYERS)
         for path in (PACKAGE / layer).rglob("*.py")
         for name in imports(path)
-        if name.startswith("cohortbench.") and name.split(".")[1] not in LAYERS[: position + 1]
+        if name.startswith("cohortbench.") and name.split(".")[1] not in {*SHARED, *LAYERS[: position + 1]}
     ]
     assert backwards == []
 

@@ -5,4 +5,6 @@ nolock: true
 rerun-incomplete: true
 # Receipts decide what is stale, so Snakemake needs none of its other triggers.
 rerun-triggers: mtime
+# A rule only starts a process, and needs no second Snakemake to do it.
+force-use-threads: true
 quiet: [rules, host]

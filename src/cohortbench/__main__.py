@@ -1,5 +1,5 @@
 """`python -m cohortbench`."""
 
-from cohortbench.cli.main import main
+from cohortbench.cli import main
 
 main()

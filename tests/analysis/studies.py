@@ -6,10 +6,10 @@ import numpy as np
 
 from cohortbench.analysis.results import read_study
 from cohortbench.analysis.verdict import verdict
-from cohortbench.cohorts.cohort import Cohort, Column, Labels
-from cohortbench.cohorts.snapshot import to_bytes
+from cohortbench.cohorts.cohort import Categories, Cohort, Column
+from cohortbench.cohorts.snapshot import write_snapshot
 from cohortbench.engine.batch import compute_cells
-from cohortbench.plan.files import write_whole
+from cohortbench.outcomes import Outcome
 from cohortbench.plan.plan import make_plan
 
 
@@ -19,11 +19,11 @@ def cohort(rows=200, columns=6, signal=1.0, seed=0, level=-1.5, **fields):
     x = random.normal(size=(rows, columns))
     y = (random.random(rows) < 1 / (1 + np.exp(-level - signal * x[:, :2].sum(axis=1)))).astype(np.int64)
     names = tuple(Column(f"x{at}", "numeric") for at in range(columns))
-    return replace(Cohort("made", x, y, names, "died", Labels(("0", "1"), y)), **fields)
+    return replace(Cohort("made", x, Outcome(y), names, "died", Categories(("0", "1"), y)), **fields)
 
 
 def labels(**sizes):
-    return Labels(tuple(sizes), np.repeat(np.arange(len(sizes)), list(sizes.values())))
+    return Categories(tuple(sizes), np.repeat(np.arange(len(sizes)), list(sizes.values())))
 
 
 def results_of(folder, *cohorts, **study):
@@ -33,11 +33,11 @@ def results_of(folder, *cohorts, **study):
         (folder / f"{name}.csv").write_text(name)
     datasets = {name: {"path": f"{name}.csv", "outcome": "died"} for name in names}
     plan = make_plan({"datasets": datasets, "studies": {"main": {"datasets": names, **study}}}, folder)
-    for sample, each in zip(plan.studies["main"].samples, cohorts, strict=True):
-        write_whole(plan.snapshot(sample), to_bytes(each))
+    for cohort_spec, each in zip(plan.studies["main"].cohort_specs, cohorts, strict=True):
+        write_snapshot(cohort_spec, each)
     for batch in plan.batches.values():
-        list(compute_cells(plan, batch.cells, 1))
-    return read_study(plan, plan.studies["main"])
+        list(compute_cells(batch.cells, 1))
+    return read_study(plan.studies["main"])
 
 
 def judged(folder, made, **study):

@@ -24,12 +24,12 @@ def test_weighting_gains_nothing_over_a_moved_threshold(tmp_path, validation):
         for name in ("threshold(ratio=5)", "class_weight")
     )
     rows = found.events.test_rows
-    assert at.cost.untreated == approx((5 * moved["fn"] + moved["fp"]) / rows)
+    assert at.cost.without_method == approx((5 * moved["fn"] + moved["fp"]) / rows)
     assert at.cost_as_fitted == approx((5 * weighted["fn"] + weighted["fp"]) / rows)
-    assert at.net_benefit_untreated == approx((moved["tp"] - moved["fp"] / 5) / rows)
+    assert at.net_benefit_unresampled == approx((moved["tp"] - moved["fp"] / 5) / rows)
     assert at.cost.difference.low < 0 < at.cost.difference.high < 0.1
     assert effect.risks.as_fitted.intercept < -1.5
-    assert effect.risks.corrected.intercept == approx(effect.risks.untreated.intercept, abs=0.1)
+    assert effect.risks.corrected.intercept == approx(effect.risks.unresampled.intercept, abs=0.1)
 
 
 def test_every_pair_counts_and_margins_count_for_auc_alone(tmp_path):
@@ -42,16 +42,19 @@ def test_every_pair_counts_and_margins_count_for_auc_alone(tmp_path):
         resampling=resampling,
         validation={"nested": False},
     )
-    treated, untreated = (
+    resampled, unresampled = (
         np.mean(
-            [[f["auc"] for f in cell(comparison, f"none + {c} + {name}").record.folds] for c in classifiers],
+            [
+                [f.metrics["auc"] for f in cell(comparison, f"none + {c} + {name}").record.folds]
+                for c in classifiers
+            ],
             axis=0,
         )
         for name in ("undersample", "none")
     )
     effect = found.resampling.effects[0]
     assert (effect.pairs, effect.risks.pairs) == (3, 2)
-    assert vars(effect.auc.difference) == approx(vars(corrected_t_test(treated, untreated, 1 / 4)))
+    assert vars(effect.auc.difference) == approx(vars(corrected_t_test(resampled, unresampled, 1 / 4)))
     assert effect.auc.p_holm >= effect.auc.difference.p
     assert [each.ratio for each in effect.risks.costs] == [10, 50, 100, 150, 200]
 

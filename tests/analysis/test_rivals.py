@@ -20,7 +20,7 @@ def test_a_clinical_score_is_compared_on_the_patients_that_it_can_score(tmp_path
     made = with_scores(cohort(300))
     comparison, found = judged(tmp_path, made, classifiers=["gaussian_nb"])
     folds = []
-    scores = found.winner.cell.predictions().by_split(comparison.splits)
+    scores = found.winner.cell.predictions().by_split
     for split, own in zip(comparison.splits.outer, scores, strict=True):
         rows = split.test[known := split.test % 3 > 0]
         folds.append([auc(made.y[rows], own[known]), auc(made.y[rows], made.x[rows, 0])])

@@ -5,16 +5,15 @@ import pytest
 from pytest import approx
 
 from benchmarks.winner_coverage import Scenario, summary
-from cohortbench.analysis.answers import Resampling, Unanswered
+from cohortbench.analysis.answers import ResamplingEffects, Unanswered
 from cohortbench.analysis.inference import delong_interval
 from cohortbench.analysis.verdict import verdict
-from cohortbench.metrics.measures import MEASURES
-from cohortbench.plan.protocol import AsPublished
+from cohortbench.config.protocol import AsPublished
+from cohortbench.outcomes import Outcome
 from tests.analysis.plain import corrected_t_interval, delong_variance
 from tests.analysis.studies import TEST_SET, cell, cohort, judged, labels, results_of
 
 GRID = {"selectors": ["none", {"pca": {"k": 2}}], "classifiers": ["logistic", "gaussian_nb", "knn"]}
-AUC = MEASURES.index("auc")
 
 
 def limits(interval):
@@ -24,7 +23,7 @@ def limits(interval):
 def test_each_fold_is_scored_by_the_cell_that_its_training_rows_chose(tmp_path):
     comparison, found = judged(tmp_path, cohort(signal=0.4), **GRID)
     inner, outer = (
-        np.array([getattr(each.predictions(), part)[:, AUC] for each in comparison.cells])
+        np.array([getattr(each.predictions(), part)["auc"] for each in comparison.cells])
         for part in ("inner", "outer")
     )
     winner, nested = found.winner, outer[inner.argmax(axis=0), np.arange(10)]
@@ -45,7 +44,7 @@ def test_reported_auc_is_not_flattered_and_covers_that_of_fresh_patients(signal)
 
 def test_outcomes_of_a_test_set_have_no_say_in_the_winner(tmp_path):
     made = cohort(300, partition=labels(develop=200, test=100))
-    flipped = replace(made, y=np.concatenate([made.y[:200], 1 - made.y[200:]]))
+    flipped = replace(made, outcome=Outcome(np.concatenate([made.y[:200], 1 - made.y[200:]])))
     first, second = (
         judged(tmp_path / name, each, validation=TEST_SET, **GRID)[1].winner
         for name, each in (("first", made), ("second", flipped))
@@ -77,7 +76,9 @@ def test_sites_use_the_spread_between_them(tmp_path):
 
 def test_sites_that_agree_by_luck_are_no_surer_than_their_patients(tmp_path):
     one = cohort(80)
-    made = cohort(240, x=np.tile(one.x, (3, 1)), y=np.tile(one.y, 3), partition=labels(a=80, b=80, c=80))
+    made = cohort(
+        240, x=np.tile(one.x, (3, 1)), outcome=Outcome(np.tile(one.y, 3)), partition=labels(a=80, b=80, c=80)
+    )
     comparison, found = judged(tmp_path, made, validation={"site": "site"})
     at_one_site = comparison.cells[0].predictions().scores[:80]
     error = np.sqrt(delong_variance(one.y, at_one_site) / 3)
@@ -90,7 +91,7 @@ def test_few_holdouts_are_as_uncertain_as_one(tmp_path, repeats, method):
     comparison, found = judged(tmp_path, made, validation={"holdout": 0.3, "repeats": repeats})
     assert found.winner.method == method
     if method == "DeLong":
-        scores = found.winner.cell.predictions().by_split(comparison.splits)
+        scores = found.winner.cell.predictions().by_split
         each = [
             delong_interval(made.y[s.test], at) for s, at in zip(comparison.splits.outer, scores, strict=True)
         ]
@@ -101,7 +102,11 @@ def test_repeated_patients_do_not_narrow_the_interval(tmp_path):
     once = cohort(200, signal=0.6, partition=labels(develop=100, test=100))
     rows = np.concatenate([np.arange(100), np.tile(np.arange(100, 200), 4)])
     often = replace(
-        once, x=once.x[rows], y=once.y[rows], groups=rows, partition=labels(develop=100, test=400)
+        once,
+        x=once.x[rows],
+        outcome=once.outcome.rows(rows),
+        groups=rows,
+        partition=labels(develop=100, test=400),
     )
     for metric in ("auc", "average_precision", {"cost": 3}):
         first, second = (
@@ -158,7 +163,7 @@ def test_without_nesting_nothing_naive_passes_for_an_estimate(tmp_path):
     found = judged(tmp_path, cohort(), resampling=["none", "smote"], validation={"nested": False})[1]
     assert found.winner.auc is found.winner.score is found.winner.roc is found.winner.beats_chance is None
     assert "nested: true" in found.rivals.reason and "nested: true" in found.risks.reason
-    assert isinstance(found.resampling, Resampling)
+    assert isinstance(found.resampling, ResamplingEffects)
     found = judged(tmp_path, cohort(), validation={"nested": False, "holdout": 0.3}, **GRID)[1]
     assert isinstance(found.winner, Unanswered)
 

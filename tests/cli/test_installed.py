@@ -7,8 +7,8 @@ import zipfile
 
 import pytest
 
-from cohortbench.cli.launch import snakemake_arguments
-from cohortbench.plan.home import HOME
+from cohortbench.commands.run import snakemake_arguments
+from cohortbench.home import HOME
 from tests.runs import write_cohort
 from tests.support import ROOT
 
@@ -60,4 +60,5 @@ def test_run_hands_its_arguments_to_snakemake(tmp_path, monkeypatch, given, pass
     monkeypatch.chdir(tmp_path)
     (tmp_path / "my.yaml").write_text("studies: {}")
     arguments = " ".join(snakemake_arguments(given.split()))
+    arguments = arguments.replace(f" --workflow-profile {HOME / 'profiles/default'}", "")
     assert arguments.replace(f"--snakefile {HOME / 'Snakefile'}", "|").removeprefix("| ") == passed

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from cohortbench.cli.main import main
+from cohortbench.cli import main
 from tests.cohorts.registry import registry, saved
 
 

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from cohortbench.cli.methods import listing, markdown
-from cohortbench.plan.errors import UserError
-from cohortbench.plan.specs import REGISTRY
+from cohortbench.commands.methods import listing, markdown
+from cohortbench.errors import UserError
+from cohortbench.specs import REGISTRY
 from tests.support import ROOT
 
 SPECS = [spec for specs in REGISTRY.values() for spec in specs.values()]
@@ -41,7 +41,9 @@ def test_every_link_on_the_page_leads_to_one_heading():
     anchors = [
         re.sub(r"[()]", "", title).lower().replace(" ", "-") for title in re.findall(r"^#+ (.*)", page, re.M)
     ]
-    assert [anchors.count(link) for link in re.findall(r"\]\(#(.*?)\)", page)] == [1] * (len(SPECS) + 3)
+    assert [anchors.count(link) for link in re.findall(r"\]\(#(.*?)\)", page)] == [1] * (
+        len(SPECS) + len(REGISTRY)
+    )
 
 
 def test_the_committed_page_is_current():
@@ -50,5 +52,7 @@ def test_the_committed_page_is_current():
 
 
 def test_listing_loads_no_numerical_library():
-    code = "import sys, cohortbench.cli.methods as page; page.listing(None); print('numpy' in sys.modules)"
+    code = (
+        "import sys, cohortbench.commands.methods as page; page.listing(None); print('numpy' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"

@@ -12,10 +12,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from cohortbench.cli.fitting import fit_and_save
-from cohortbench.cli.predicting import predict_file
-from cohortbench.engine.model_file import read_model
-from cohortbench.plan.errors import UserError
+from cohortbench.commands.fit import fit_and_save
+from cohortbench.commands.predict import predict_file
+from cohortbench.errors import UserError
+from cohortbench.models.model_file import read_model
 from cohortbench.plan.plan import make_plan
 from tests.runs import compute, write_cohort
 
@@ -30,7 +30,7 @@ def config(**study):
 def fitted(folder, **study):
     """Fit a study's only cell, which needs no run first."""
     plan = make_plan(config(**study), folder)
-    lines = fit_and_save(plan, None, None, plan.studies["main"].cells[0].file, folder / "my.model")
+    lines = fit_and_save(plan, None, None, plan.studies["main"].cells[0].label, folder / "my.model")
     return folder / "my.model", "\n".join(lines)
 
 
@@ -65,14 +65,14 @@ def test_the_winner_is_refitted_on_all_rows(tmp_path):
         ("svm_rbf", "none"),
     ],
 )
-def test_risks_match_the_prevalence_whatever_the_treatment(tmp_path, classifier, resampling):
+def test_risks_match_the_prevalence_whatever_the_resampling(tmp_path, classifier, resampling):
     _, y = write_cohort(tmp_path / "own.csv", rows=600, signal=0.6)
     model, printed = fitted(tmp_path, classifiers=[classifier], resampling=[resampling])
     predicted = risks(model, tmp_path / "own.csv")
     assert predicted["risk"].mean() == pytest.approx(y.mean(), abs=0.025)
     assert ("recalibrated" in printed) == (resampling != "threshold")
     assert ("holds patient rows" in printed) == (classifier == "svm_rbf")
-    threshold = read_model(model).about["threshold"]
+    threshold = read_model(model).about.threshold
     clear = abs(predicted["risk"] - threshold) > 1e-9
     assert (predicted["class"] == (predicted["risk"] > threshold))[clear].all()
 
@@ -134,6 +134,6 @@ def test_loading_a_file_runs_none_of_its_code(tmp_path):
 
 def test_a_later_format_is_refused_by_name(tmp_path):
     with zipfile.ZipFile(tmp_path / "later.model", "w") as archive:
-        archive.writestr("model.json", json.dumps({"format": 2}))
+        archive.writestr("model.json", json.dumps({"format": 99}))
     with pytest.raises(UserError, match="later version"):
         read_model(tmp_path / "later.model")

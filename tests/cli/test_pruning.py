@@ -1,6 +1,6 @@
 import shutil
 
-from cohortbench.cli.pruning import prune_results
+from cohortbench.commands.prune import prune_results
 from tests.runs import Project, write_cohort
 
 

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 from cohortbench.cohorts.load import load
-from cohortbench.plan.datasets import Dataset
-from cohortbench.plan.errors import UserError
-from cohortbench.plan.protocol import Validation
-from cohortbench.plan.samples import Sample
+from cohortbench.config.datasets import Dataset
+from cohortbench.config.protocol import Validation
+from cohortbench.config.strict import parse
+from cohortbench.errors import UserError
+from cohortbench.plan.cohort_specs import CohortSpec
 from cohortbench.plan.sources import resolve
-from cohortbench.plan.strict import parse
 
 
 def registry(rows=80, seed=0):
@@ -42,7 +42,7 @@ def source_of(path, name="registry", **settings):
 
 def loaded(source, validation=None, external=()):
     scheme = parse(Validation, validation or {})
-    return load(Sample(source, scheme.time, scheme.site, scheme.rows, tuple(external)))
+    return load(CohortSpec(source, scheme.time, scheme.site, scheme.rows, tuple(external)))
 
 
 def read(path, validation=None, external=(), **settings):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cohortbench.cohorts.apply import predictors_of, read_patients
-from cohortbench.plan.errors import UserError
+from cohortbench.errors import UserError
 from tests.cohorts.registry import loaded, registry, saved, source_of
 
 TABLE = registry()
@@ -18,7 +18,7 @@ def read_predictors(path, columns, reading):
 def model(tmp_path):
     TABLE.to_excel(tmp_path / "old.xlsx", sheet_name="2023", index=False)
     source = source_of(tmp_path / "old.xlsx", sheet=2023, missing=-99, range={"age": [0, 120]})
-    return loaded(source), json.loads(json.dumps(source.settings.reading))
+    return loaded(source), json.loads(source.settings.reading.model_dump_json())
 
 
 def test_new_patients_read_as_the_development_rows_did(model, tmp_path):

@@ -4,13 +4,15 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from cohortbench.cohorts.snapshot import from_bytes, to_bytes
+from cohortbench.cohorts.snapshot import read_snapshot, write_snapshot
 from cohortbench.cohorts.summary import describe
-from cohortbench.plan.catalogue import catalogue
-from cohortbench.plan.datasets import Dataset
-from cohortbench.plan.errors import UserError
+from cohortbench.config.catalogue import catalogue
+from cohortbench.config.datasets import Dataset
+from cohortbench.config.strict import parse
+from cohortbench.errors import UserError
+from cohortbench.fingerprints import fingerprint
+from cohortbench.plan.cohort_specs import CohortSpec
 from cohortbench.plan.sources import resolve
-from cohortbench.plan.strict import parse
 from tests.cohorts.registry import loaded, values
 from tests.support import ROOT, reference_table, shared_file
 
@@ -75,7 +77,7 @@ def test_columns_and_types_equal_the_tables_given_to_weka(name, public):
 
 
 def test_cleveland_keeps_its_five_level_outcome(public):
-    assert np.bincount(loaded(public("cleveland")).outcome.codes).tolist() == [164, 55, 36, 35, 13]
+    assert np.bincount(loaded(public("cleveland")).outcome_values.codes).tolist() == [164, 55, 36, 35, 13]
 
 
 @pytest.mark.parametrize(
@@ -118,13 +120,15 @@ def test_an_entry_builds_on_a_catalogue_cohort(public):
     assert "LET_IS" not in loaded(public("mi_complications", outcome="ZSN")).names
 
 
-def test_a_snapshot_holds_everything_in_the_same_bytes_each_time(public):
-    def cohort():
-        return loaded(public("hepatitis", subgroups="sex", group="age"), {"site": "histology"})
-
-    content, original = to_bytes(cohort()), cohort()
-    copy = from_bytes(content)
-    assert content == to_bytes(original) == to_bytes(copy)
+def test_a_snapshot_holds_everything(public, tmp_path):
+    source = public("hepatitis", subgroups="sex", group="age")
+    original, spec = (
+        loaded(source, {"site": "histology"}),
+        CohortSpec(source, site="histology", results=tmp_path),
+    )
+    write_snapshot(spec, original)
+    copy = read_snapshot(spec)
+    assert fingerprint(copy) == fingerprint(original)
     assert (copy.columns, copy.left_out, describe(copy)) == (
         original.columns,
         original.left_out,

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from cohortbench.cohorts.download import fetch, read_download, values_digest
-from cohortbench.plan.catalogue import Download, Entry
-from cohortbench.plan.datasets import Dataset
-from cohortbench.plan.errors import UserError
+from cohortbench.config.catalogue import Download, Entry
+from cohortbench.config.datasets import Dataset
+from cohortbench.errors import UserError
 from cohortbench.plan.sources import resolve
 from tests.cohorts.registry import loaded, registry
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 import yaml
 
-from cohortbench.cli.checking import check
-from cohortbench.cli.init import starter_config
-from cohortbench.plan.datasets import Dataset
-from cohortbench.plan.errors import UserError
+from cohortbench.commands.check import check_only
+from cohortbench.commands.init import starter_config
+from cohortbench.config.datasets import Dataset
+from cohortbench.config.strict import parse
+from cohortbench.errors import UserError
 from cohortbench.plan.plan import load_plan
 from cohortbench.plan.sources import resolve
-from cohortbench.plan.strict import parse
 from tests.cohorts.registry import loaded, registry, saved
 
 TABLE = registry()
@@ -55,4 +55,4 @@ def test_the_grid_fits_the_events():
     assert study["validation"]["folds"] == 4
     assert {"threshold": {"ratio": 19}} in study["resampling"]
     Path("my.yaml").write_text(text)
-    assert "patients: 80 rows, 4 events (5.0%)" in check(load_plan(Path("my.yaml")))[1]
+    assert "patients: 80 rows, 4 events (5.0%)" in check_only(load_plan(Path("my.yaml")))

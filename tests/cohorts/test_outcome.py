@@ -34,7 +34,7 @@ def test_several_values_can_be_the_event_and_the_mapping_is_shown(tmp_path):
     path = saved(tmp_path, TABLE.assign(died=["alive", "cardiac", "other", "alive"] * 20))
     cohort = read(path, positive=["cardiac", "other"])
     assert cohort.y.tolist() == [0, 1, 1, 0] * 20
-    assert cohort.outcome.names == ("alive", "cardiac", "other")
+    assert cohort.outcome_values.names == ("alive", "cardiac", "other")
     assert "'cardiac', 'other'; no event is 'alive'" in notes(cohort)
     assert "Did you mean 'other'" in refusal(path, positive=["cardiac", "othre"])
 

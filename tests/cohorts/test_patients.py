@@ -70,7 +70,7 @@ def test_no_patient_is_on_both_sides(tmp_path):
     for validation in (MARCH, {"site": "site"}, {"rows": {"column": "site", "develop": "a"}}):
         cohort = read(path, validation, group="who")
         assert cohort.groups.tolist() == list(range(75))
-        assert len(cohort.partition.codes) == len(cohort.outcome.codes) == len(cohort.x) == 75
+        assert len(cohort.partition.codes) == len(cohort.outcome_values.codes) == len(cohort.x) == 75
         assert "5 rows of patients" in notes(cohort)
 
 

@@ -11,9 +11,9 @@ import rdata
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cohortbench import limits
 from cohortbench.cohorts.readers import READERS, read_records
-from cohortbench.plan import limits
-from cohortbench.plan.datasets import Reading
+from cohortbench.config.datasets import Reading
 from tests.cohorts.registry import assert_same, notes, read, refusal, registry, saved, values
 
 TABLE = registry()

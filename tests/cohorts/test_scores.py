@@ -2,12 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cohortbench.cohorts.clinical_scores import compute
 from cohortbench.cohorts.readers import read_records
-from cohortbench.cohorts.scores import compute
-from cohortbench.plan.datasets import Reading
-from cohortbench.plan.errors import ConfigError, UserError
-from cohortbench.plan.scores import Score
-from cohortbench.plan.strict import parse
+from cohortbench.config.clinical_scores import Score
+from cohortbench.config.datasets import Reading
+from cohortbench.config.strict import parse
+from cohortbench.errors import ConfigError, UserError
 from tests.cohorts.registry import read, registry, saved
 
 PATIENTS = pd.DataFrame(

@@ -6,11 +6,12 @@ import sys
 
 import pytest
 
-from cohortbench.plan import limits, sources
-from cohortbench.plan.datasets import Dataset
-from cohortbench.plan.errors import ConfigError, UserError
+from cohortbench import limits
+from cohortbench.config.datasets import Dataset
+from cohortbench.config.strict import parse
+from cohortbench.errors import ConfigError, UserError
+from cohortbench.plan import sources
 from cohortbench.plan.sources import resolve
-from cohortbench.plan.strict import parse
 from tests.cohorts.registry import loaded, registry, saved, source_of
 from tests.support import ROOT
 

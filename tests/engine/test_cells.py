@@ -12,8 +12,9 @@ from sklearn.model_selection import RepeatedStratifiedKFold, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from cohortbench.engine.pipeline import Pipeline, Setting, fit_model
+from cohortbench.engine.pipeline import Pipeline, SplitCohort, fit_model, preprocess
 from cohortbench.methods.classifiers.gaussian_nb import GaussianNB
+from cohortbench.outcomes import Outcome
 from tests.runs import study_results, write_cohort
 
 OWN = {"own": {"path": "own.csv", "outcome": "died"}}
@@ -63,7 +64,7 @@ def test_logistic_regression_scores_as_scikit_learn_does_on_the_same_folds(tmp_p
         scoring=scoring,
     )
     for name in scoring:
-        assert [fold[name] for fold in cell.record.folds] == pytest.approx(
+        assert [fold.metrics[name] for fold in cell.record.folds] == pytest.approx(
             abs(expected[f"test_{name}"]), abs=1e-6
         )
     assert cell.record.metrics["auc"] == pytest.approx(expected["test_auc"].mean())
@@ -88,13 +89,21 @@ def grid(tmp_path_factory):
     return comparison(tmp_path_factory.mktemp("grid"), "hepatitis", **GRID)
 
 
+def fitted_alone(split_cohort, training, cell):
+    """A function that scores rows in the cohort's columns."""
+    pipeline = Pipeline.of(cell.choices, cell.protocol)
+    preprocessed = preprocess(split_cohort, training, pipeline)
+    model = fit_model(preprocessed, pipeline.learner)
+    return lambda x: model.score(x[:, preprocessed.needed])
+
+
 def test_each_cell_equals_its_pipeline_fitted_alone(grid):
-    setting = Setting(grid.cohort, grid.part.protocol)
+    split_cohort = SplitCohort(grid.cohort, grid.part.protocol)
     assert len(grid.scored) == 84
     for each in grid.cells:
-        for split, stored in zip(grid.splits.outer, each.predictions().by_split(grid.splits), strict=True):
-            alone = fit_model(setting, setting.splits.trainings[split.training], Pipeline.of(each.cell))
-            assert alone.score(grid.cohort.x[split.test]).tolist() == stored.tolist(), each.cell.label
+        for split, stored in zip(grid.splits.outer, each.predictions().by_split, strict=True):
+            alone = fitted_alone(split_cohort, split_cohort.splits.trainings[split.training], each.cell)
+            assert alone(grid.cohort.x[split.test]).tolist() == stored.tolist(), each.cell.label
 
 
 def test_changing_the_test_rows_changes_nothing_that_is_fitted(grid):
@@ -104,10 +113,13 @@ def test_changing_the_test_rows_changes_nothing_that_is_fitted(grid):
     numeric = np.array([column.kind == "numeric" for column in cohort.columns])
     x[split.test], y[split.test] = np.where(numeric, 1e6, 2), 1 - y[split.test]
     wider = tuple(replace(c, levels=(*c.levels, "new")) if c.levels else c for c in cohort.columns)
-    settings = [Setting(c, grid.part.protocol) for c in (cohort, replace(cohort, x=x, y=y, columns=wider))]
+    settings = [
+        SplitCohort(c, grid.part.protocol)
+        for c in (cohort, replace(cohort, x=x, outcome=Outcome(y), columns=wider))
+    ]
     for each in grid.cells:
-        before, after = (fit_model(setting, training, Pipeline.of(each.cell)) for setting in settings)
-        assert before.score(cohort.x).tolist() == after.score(cohort.x).tolist(), each.cell.label
+        before, after = (fitted_alone(split_cohort, training, each.cell) for split_cohort in settings)
+        assert before(cohort.x).tolist() == after(cohort.x).tolist(), each.cell.label
 
 
 def test_selection_and_oversampling_find_nothing_in_noise(tmp_path):
@@ -171,9 +183,9 @@ def test_awkward_columns_keep_their_names_and_always_keep_holds(tmp_path):
     frame.to_csv(tmp_path / "own.csv", index=False)
     selectors = [{"info_gain": {"k": [1, 99]}}, {"pca": {"k": 2}}]
     one, every, components = comparison(tmp_path, settings={"always_keep": ["c"]}, selectors=selectors).cells
-    assert [fold["features"] for fold in one.record.folds] == [["a", "c"]] * 3
-    assert [fold["features"] for fold in every.record.folds] == ["all"] * 3
-    assert [(fold["features"], fold["feature_count"]) for fold in components.record.folds] == [(["c"], 3)] * 3
+    assert [fold.features for fold in one.record.folds] == [["a", "c"]] * 3
+    assert [fold.features for fold in every.record.folds] == ["all"] * 3
+    assert [(fold.features, fold.feature_count) for fold in components.record.folds] == [(["c"], 3)] * 3
 
 
 def test_a_margin_is_never_passed_off_as_a_probability(tmp_path):
@@ -194,6 +206,4 @@ def test_a_search_is_not_repeated_for_an_added_classifier(tmp_path):
     assert len(stored) == 3
     assert {path: path.stat().st_mtime_ns for path in stored} == stored
     assert second.record.selection == first.record.selection
-    assert [fold["features"] for fold in second.record.folds] == [
-        fold["features"] for fold in first.record.folds
-    ]
+    assert [fold.features for fold in second.record.folds] == [fold.features for fold in first.record.folds]

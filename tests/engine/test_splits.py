@@ -4,10 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.model_selection import RepeatedStratifiedKFold, train_test_split
 
-from cohortbench.cohorts.cohort import Cohort, Column, Labels
+from cohortbench.cohorts.cohort import Categories, Cohort, Column
+from cohortbench.config.protocol import Protocol, Validation
 from cohortbench.engine.splits import make_splits
-from cohortbench.plan.errors import UserError
-from cohortbench.plan.protocol import Protocol, Validation
+from cohortbench.errors import UserError
+from cohortbench.outcomes import Outcome
 
 SCHEMES = [
     {"folds": 2},
@@ -20,9 +21,18 @@ SCHEMES = [
 
 def cohort(y, groups=None, partition=None):
     y = np.asarray(y, dtype=np.int64)
-    labels = None if partition is None else Labels(tuple(map(str, np.unique(partition))), partition)
+    labels = None if partition is None else Categories(tuple(map(str, np.unique(partition))), partition)
     columns = (Column("x", "numeric"),)
-    return Cohort("c", np.zeros((len(y), 1)), y, columns, "y", Labels(("0", "1"), y), groups, labels)
+    return Cohort(
+        "c",
+        np.zeros((len(y), 1)),
+        Outcome(y),
+        columns,
+        "y",
+        Categories(("0", "1"), y),
+        groups=groups,
+        partition=labels,
+    )
 
 
 def split(of, **validation):

@@ -8,8 +8,8 @@ import time
 import pytest
 
 from cohortbench.engine.queues import Queues, Task
-from cohortbench.engine.store import read_record
 from cohortbench.engine.workers import Lost, run_tasks
+from cohortbench.store.records import read_record
 from tests.runs import compute, write_cohort
 
 CLASSES = """
@@ -43,7 +43,7 @@ def records(folder, monkeypatch, classifiers, workers, **settings):
     study = {"datasets": "own", "classifiers": classifiers, "resampling": ["none", "oversample"]}
     config = {"datasets": {"own": {"path": "own.csv", "outcome": "died"}}, "studies": {"main": study}}
     plan = compute(config | settings, folder, workers)
-    return [read_record(plan.results, cell) for cell in plan.studies["main"].cells]
+    return [read_record(cell.path) for cell in plan.studies["main"].cells]
 
 
 @pytest.mark.parametrize("workers", [1, 3])

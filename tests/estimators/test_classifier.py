@@ -15,11 +15,11 @@ from sklearn.utils import estimator_html_repr
 from sklearn.utils.estimator_checks import check_estimator
 
 import cohortbench
+from cohortbench.errors import UserError
 from cohortbench.methods import stages
 from cohortbench.methods.build import build_learner
-from cohortbench.plan.choices import choose
-from cohortbench.plan.errors import UserError
-from cohortbench.plan.specs import REGISTRY
+from cohortbench.specs import REGISTRY
+from cohortbench.specs.choices import choose
 from tests.methods.tiny import every, small_options
 from tests.support import mixed_table, shared_file
 

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import cohortbench
+from cohortbench.errors import UserError
 from cohortbench.estimators.frames import Header
-from cohortbench.plan.errors import UserError
 
 
 def test_each_dtype_gets_its_kind_and_categories_keep_their_order_and_unused_levels(patients):

@@ -4,7 +4,7 @@ import pandas as pd
 import yaml
 
 from cohortbench.methods.own import verify
-from cohortbench.plan.choices import expand
+from cohortbench.specs.choices import expand
 from tests.support import ROOT, mixed_table
 
 PAGE = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")

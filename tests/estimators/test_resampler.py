@@ -5,7 +5,7 @@ from imblearn.pipeline import make_pipeline
 from sklearn.model_selection import GridSearchCV
 
 import cohortbench
-from cohortbench.plan.errors import UserError
+from cohortbench.errors import UserError
 from tests.methods.tiny import every
 from tests.support import mixed_table
 

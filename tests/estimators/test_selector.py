@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import cohortbench
-from cohortbench.plan.specs import REGISTRY
+from cohortbench.specs import REGISTRY
 from tests.methods.tiny import every, small_options
 from tests.support import mixed_table, shared_file
 

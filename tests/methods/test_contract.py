@@ -9,12 +9,12 @@ import pytest
 from cohortbench.methods import stages
 from cohortbench.methods.base import Skip
 from cohortbench.methods.build import build, build_learner
-from cohortbench.methods.imputation import impute
-from cohortbench.methods.portable import pack
+from cohortbench.methods.imputation.typical import impute
 from cohortbench.methods.sharing import Memo, sharing
 from cohortbench.metrics.ranking import auc
-from cohortbench.plan.choices import choose
-from cohortbench.plan.specs import REGISTRY
+from cohortbench.models.packing import pack
+from cohortbench.specs import REGISTRY
+from cohortbench.specs.choices import choose
 from tests.methods.tiny import every, installed, tiny
 from tests.support import make, mixed_table
 
@@ -31,7 +31,7 @@ def outcome(axis, name, table, **options):
         assert not method.can("probabilities") or 0 <= scores.min() <= scores.max() <= 1
         return [scores]
     if axis == "resampling":
-        rows = stages.treat(table, method, make("classifier", "logistic"))
+        rows = stages.resample(table, method, make("classifier", "logistic"))
         assert rows.width == table.width and (method.can("missing") or not rows.has_blanks)
         return [rows.x, rows.y, rows.row_weights]
     selection = stages.select(table, method)
@@ -84,11 +84,11 @@ def awkward_tables():
     )
     yield "equal columns", table.columns(np.array([0, 0, 1, 1, 2, 2]))
     yield "huge and minute units", replace(table, x=table.x * [1e9, 1, 1, 1, 1e-9, 1] + [1e12, 0, 0, 0, 0, 0])
-    yield "separable", replace(table, y=table.x[:, 0] > 0)
+    yield "separable", table.relabelled(table.x[:, 0] > 0)
     yield "wide", mixed_table(16, noise=26, seed=1)
     for events in (2, 3, 5):
-        yield f"{events} events", replace(table, y=np.arange(60) < events)
-    yield "2 without the event", replace(table, y=np.arange(60) >= 2)
+        yield f"{events} events", table.relabelled(np.arange(60) < events)
+    yield "2 without the event", table.relabelled(np.arange(60) >= 2)
 
 
 @every(*AXES)
@@ -128,7 +128,7 @@ def test_a_method_runs_at_the_edge_of_each_option(axis, name):
 @every(*AXES)
 def test_with_one_event_a_method_runs_or_says_that_it_needs_more(axis, name):
     try:
-        outcome(axis, name, replace(mixed_table(60), y=np.arange(60) == 7))
+        outcome(axis, name, mixed_table(60).relabelled(np.arange(60) == 7))
     except Skip as reason:
         assert "at least 2" in str(reason)
 
@@ -181,7 +181,7 @@ def test_counts_give_the_model_of_repeated_rows(name, blanks):
 @every("classifier", able="missing")
 def test_only_a_classifier_that_declares_it_learns_from_where_blanks_are(name):
     def told_by_blanks(seed):
-        table = replace(mixed_table(200, seed=seed), y=np.arange(200) % 2).columns(np.array([2, 4]))
+        table = mixed_table(200, seed=seed).relabelled(np.arange(200) % 2).columns(np.array([2, 4]))
         table.x[table.y == 1, 0] = np.nan
         return table
 

@@ -15,9 +15,9 @@ from cohortbench.methods.build import build_learner
 from cohortbench.methods.calibration import calibration
 from cohortbench.methods.folds import inner_folds
 from cohortbench.methods.learner import Learner, held_out_scores
-from cohortbench.methods.sharing import accounting
+from cohortbench.methods.sharing import logging_fits
 from cohortbench.metrics.ranking import auc
-from cohortbench.plan.choices import choose
+from cohortbench.specs.choices import choose
 from tests.support import make, mixed_table
 
 
@@ -112,27 +112,27 @@ def test_inner_folds_score_only_real_rows_of_patients_that_the_model_never_saw(r
 
 @pytest.mark.parametrize("resampling", ["smote", "oversample", "rose"])
 def test_held_out_scores_on_noise_stay_at_chance_where_resampling_first_would_not(resampling):
-    knn, treatment, untreated = (
+    knn, resampling, unresampled = (
         make("classifier", "knn", k=1),
         make("resampling", resampling),
         make("resampling", "none"),
     )
     inside, before = [], []
     for seed in range(8):
-        table = replace(mixed_table(100, 10, seed=seed), y=np.arange(100) < 15)
-        inside.append(auc(table.y, held_out_scores(table, knn, treatment, 5)))
-        leaky = replace(stages.resample(table, treatment), groups=None)
-        before.append(auc(leaky.y, held_out_scores(leaky, knn, untreated, 5)))
+        table = mixed_table(100, 10, seed=seed).relabelled(np.arange(100) < 15)
+        inside.append(auc(table.y, held_out_scores(table, knn, resampling, 5)))
+        leaky = replace(stages.resample(table, resampling, make("classifier", "logistic")), groups=None)
+        before.append(auc(leaky.y, held_out_scores(leaky, knn, unresampled, 5)))
     assert np.mean(inside) == pytest.approx(0.5, abs=0.06) and np.mean(before) > 0.7
 
 
 def test_few_events_mean_fewer_inner_folds_and_one_event_a_skip():
     method = make("classifier", "logistic", calibrate="platt")
-    with accounting() as account:
-        method.fit(replace(mixed_table(40), y=np.arange(40) < 3))
-    assert "fewer than 5 folds" in " ".join(account.notes)
+    with logging_fits() as fit_log:
+        method.fit(mixed_table(40).relabelled(np.arange(40) < 3))
+    assert "fewer than 5 folds" in " ".join(fit_log.notes)
     with pytest.raises(Skip, match="at least 2 patients"):
-        method.fit(replace(mixed_table(40), y=np.arange(40) < 1))
+        method.fit(mixed_table(40).relabelled(np.arange(40) < 1))
 
 
 @pytest.mark.parametrize("how", ["platt", "isotonic"])

@@ -12,8 +12,8 @@ from cohortbench.methods import stages
 from cohortbench.methods.base import Skip
 from cohortbench.methods.encoding import encode
 from cohortbench.methods.folds import grouped_folds, inner_folds, stratified_folds
-from cohortbench.methods.imputation import impute
-from cohortbench.methods.sharing import accounting
+from cohortbench.methods.imputation.typical import impute
+from cohortbench.methods.sharing import logging_fits
 from tests.support import make, mixed_table
 
 
@@ -75,7 +75,7 @@ def test_grouped_folds_keep_groups_whole_and_spread_the_events(seed):
 
 
 def test_no_inner_fold_parts_the_copies_of_a_row():
-    table = stages.resample(mixed_table(), make("resampling", "oversample"))
+    table = stages.resample(mixed_table(), make("resampling", "oversample"), make("classifier", "logistic"))
     for inside, outside in inner_folds(table, 5):
         assert set(table.x[inside, 0]).isdisjoint(table.x[outside, 0])
 
@@ -83,12 +83,12 @@ def test_no_inner_fold_parts_the_copies_of_a_row():
 def test_one_label_or_no_column_gives_a_constant_model_and_a_note():
     table = mixed_table()
     for train, risk in (
-        (replace(table, y=np.zeros(120)), 0),
+        (table.relabelled(np.zeros(120)), 0),
         (table.columns(np.arange(0)), table.prevalence),
     ):
-        with accounting() as account:
+        with logging_fits() as fit_log:
             assert stages.fit(train, make("classifier", "logistic")).score(train.x) == pytest.approx(risk)
-        assert len(account.notes) == 1
+        assert len(fit_log.notes) == 1
 
 
 def test_a_table_past_the_size_limit_is_skipped_with_the_limit():

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from cohortbench.methods.sharing import Account, Memo, accounting, charge, note, shared, sharing
+from cohortbench.methods.sharing import FitLog, Memo, charge, logging_fits, note, shared, sharing
 from tests.support import mixed_table
 
 
@@ -37,7 +37,7 @@ def test_any_difference_between_tables_or_arguments_is_a_new_result(stage, calls
     changes = [
         {},
         {"x": table.x + 1e-15},
-        {"y": 1 - table.y},
+        {"outcome": table.relabelled(1 - table.y).outcome},
         {"levels": table.levels + 1},
         {"ordinal": ~table.ordinal},
         {"seed": 1},
@@ -58,14 +58,14 @@ def test_a_reused_result_repeats_its_notes_and_its_cost():
     @shared
     def inner():
         note("few events")
-        charge(Account(seconds=100))
+        charge(FitLog(seconds=100))
 
     outer = shared(lambda: inner())
     with sharing(Memo(1 << 20)):
         for run in (outer, outer, inner):
-            with accounting() as account:
+            with logging_fits() as fit_log:
                 run()
-            assert list(account.notes) == ["few events"] and 100 <= account.seconds < 101
+            assert list(fit_log.notes) == ["few events"] and 100 <= fit_log.seconds < 101
 
 
 def test_large_results_are_bounded_and_never_push_out_small_ones(stage, calls):

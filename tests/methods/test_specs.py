@@ -6,15 +6,16 @@ import sys
 
 import pytest
 
-from cohortbench.methods.base import Classifier, Selector, Treatment
+from cohortbench.digests import DECIDING_NOTHING, imported_files
+from cohortbench.home import PACKAGE
+from cohortbench.methods.base import Classifier, Imputation, Resampling, Selector
 from cohortbench.methods.build import build
-from cohortbench.plan.choices import choose
-from cohortbench.plan.home import PACKAGE
-from cohortbench.plan.specs import REGISTRY
+from cohortbench.specs import REGISTRY
+from cohortbench.specs.choices import choose
+from cohortbench.specs.declare import GRID_AXES
 from tests.methods.tiny import every
 
-METHODS = PACKAGE / "methods"
-KINDS = {"selector": Selector, "classifier": Classifier, "resampling": Treatment}
+KINDS = {"selector": Selector, "classifier": Classifier, "resampling": Resampling, "imputation": Imputation}
 PROMISED = {
     "selector": "none chi2 info_gain symmetrical_uncertainty relieff pca importance lvq rfe boruta cluster "
     "genetic forward backward backward_p chain",
@@ -66,22 +67,21 @@ def imported(file):
 
 
 @pytest.mark.parametrize(
-    ("axis", "name"), [(axis, name) for axis in KINDS for name in (*REGISTRY[axis], "my_module:MyClass")]
+    ("axis", "name"),
+    [(axis, name) for axis in KINDS for name in REGISTRY[axis]]
+    + [(axis, "my_module:MyClass") for axis in GRID_AXES],
 )
-def test_uses_and_imports_cover_the_code_that_runs_so_that_edits_make_cells_stale(axis, name):
+def test_a_methods_key_has_every_module_and_library_that_it_imports(axis, name):
     spec = choose(axis, name).spec
-    files, libraries = [METHODS / (spec.target.split(":")[0].replace(".", "/") + ".py")], set()
-    for file in files:  # the list grows as imports are found
+    files, libraries = imported_files([f"methods.{spec.target.split(':')[0]}"]), set()
+    for file in files:
         for module in imported(file):
             libraries.add(module.partition(".")[0])
             path = PACKAGE.parent / (module.replace(".", "/") + ".py")
-            if (
-                path.is_relative_to(METHODS)
-                and path.parent != METHODS
-                and path.exists()
-                and path not in files
-            ):
-                files.append(path)
-    assert all(list(METHODS.glob(pattern)) for pattern in spec.uses)
-    assert set(files[1:]) <= {file for pattern in spec.uses for file in METHODS.glob(pattern)}
-    assert libraries - sys.stdlib_module_names <= {"cohortbench", "numpy", "scipy", "numba", *spec.imports}
+            assert (
+                not path.exists() or path in files or module.removeprefix("cohortbench.") in DECIDING_NOTHING
+            )
+    # Help texts and cost models must refit nothing, so a method reads its limits from its spec.
+    assert {file.name for file in files if file.parent.name == "specs"} <= {"choices.py"}
+    always = {"cohortbench", "numpy", "scipy", "numba", "cachetools"}
+    assert libraries - sys.stdlib_module_names <= {*always, *spec.imports}

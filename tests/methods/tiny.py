@@ -4,8 +4,8 @@ from importlib.util import find_spec
 
 import pytest
 
-from cohortbench.plan.choices import choose
-from cohortbench.plan.specs import REGISTRY
+from cohortbench.specs import REGISTRY
+from cohortbench.specs.choices import choose
 
 SMALL = {
     "trees": 10,

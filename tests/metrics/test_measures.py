@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from imblearn.metrics import geometric_mean_score
 from sklearn import metrics as sk
 
-from cohortbench.metrics.measures import by_repeat, measure, metrics, overall
+from cohortbench.metrics.measures import by_repeat, measure, metrics, overall, stacked
+from cohortbench.specs.metrics import MEASURED
 
 
 @given(st.integers(0, 10**6), st.integers(1, 3))
@@ -35,8 +36,18 @@ def test_every_metric_equals_scikit_learns_with_and_without_ties(seed, decimals)
     )
 
 
+@given(st.integers(0, 10**6))
+def test_a_whole_weight_counts_as_so_many_rows(seed):
+    random = np.random.default_rng(seed)
+    y, weights = random.permutation(np.arange(40) < 15).astype(np.int64), random.integers(1, 4, 40)
+    risk = (0.2 * y + 0.8 * random.random(40)).round(1)
+    repeated = measure(np.repeat(y, weights), np.repeat(risk, weights), 0.5, True)
+    assert measure(y, risk, 0.5, True, weights.astype(float)) == pytest.approx(repeated)
+
+
 def test_counts_are_pooled_within_a_repeat_and_auc_is_averaged_over_folds():
-    folds = np.array([[1, 0, 0, 9, 1.0, 1, 0, 0], [0, 3, 3, 4, 0.5, 1, 0, 0]] * 2)
+    rows = [[1, 0, 0, 9, 1.0, 1, 0, 0], [0, 3, 3, 4, 0.5, 1, 0, 0]] * 2
+    folds = stacked(dict(zip(MEASURED, row, strict=True)) for row in rows)
     values, undefined = overall(by_repeat(folds, np.array([0, 0, 1, 1])))
     assert (values["sensitivity"], values["precision"], values["auc"], values["fn"]) == (0.25, 0.25, 0.75, 3)
     assert undefined == {}
@@ -44,6 +55,6 @@ def test_counts_are_pooled_within_a_repeat_and_auc_is_averaged_over_folds():
 
 def test_an_undefined_metric_is_none_with_a_reason():
     fold = measure(np.array([0, 1, 0]), np.full(3, 0.1), 0.5, True)
-    values, undefined = overall(by_repeat(fold[None], np.array([0])))
+    values, undefined = overall(by_repeat(stacked([fold]), np.array([0])))
     assert (values["precision"], values["mcc"], values["f1"], values["auc"]) == (None, None, 0, 0.5)
     assert undefined["precision"] == "no event was predicted"

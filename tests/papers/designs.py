@@ -3,9 +3,9 @@
 from unittest.mock import patch
 
 from cohortbench.analysis.papers.rerun import reruns
-from cohortbench.plan.choices import expand
-from cohortbench.plan.designs import load_design
+from cohortbench.config.designs import load_design
 from cohortbench.report.papers import paper_exhibits
+from cohortbench.specs.choices import expand
 from tests.runs import study_results
 
 DESIGNS = ("desuky2016", "umar2021", "khan2025", "hamidi2018", "aziida2019")

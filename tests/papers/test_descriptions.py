@@ -7,8 +7,9 @@ from scipy.stats import chi2_contingency, pearsonr
 from cohortbench.analysis.papers.associations import correlation, crosstab
 from cohortbench.analysis.papers.maps import principal_plane, self_organising_map
 from cohortbench.analysis.papers.rerun import Rerun
-from cohortbench.cohorts.cohort import Cohort, Column, Labels
-from cohortbench.plan.designs import load_design
+from cohortbench.cohorts.cohort import Categories, Cohort, Column
+from cohortbench.config.designs import load_design
+from cohortbench.outcomes import Outcome
 from cohortbench.plan.plan import make_plan
 from cohortbench.report.papers.khan2025_cohort import cohort_tables
 from cohortbench.report.papers.maps import binned, map_panels
@@ -22,7 +23,7 @@ def two_clusters(rows=200, women=3):
     numbers = np.random.default_rng(0).normal(size=(rows, 2)) + 6 * y[:, None]
     columns = Column("u", "numeric"), Column("v", "numeric"), Column("Sex", "nominal", ("M", "F"))
     x = np.column_stack([numbers, np.arange(rows) < women])
-    return Cohort("mine", x, y, columns, "died", Labels(("no", "yes"), y))
+    return Cohort("mine", x, Outcome(y), columns, "died", Categories(("no", "yes"), y))
 
 
 def test_the_map_keeps_clusters_apart_and_accounts_for_every_patient():
@@ -59,7 +60,11 @@ def test_a_users_tables_show_no_extreme_value_or_small_count(tmp_path):
         "studies": {"a": {"datasets": "mine"}},
     }
     rerun = Rerun(
-        load_design("khan2025", "quick"), True, make_plan(config, tmp_path).samples[0], two_clusters(), {}
+        load_design("khan2025", "quick"),
+        True,
+        make_plan(config, tmp_path).cohort_specs[0],
+        two_clusters(),
+        {},
     )
     statistics, _, observed, expected = cohort_tables(rerun)
     assert {(row["Minimum"], row["Maximum"]) for row in records(statistics)} == {("masked", "masked")}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cohortbench.plan.designs import PAPERS, load_design
+from cohortbench.config.designs import PAPERS, load_design
 from cohortbench.plan.plan import load_plan, make_plan
 from cohortbench.report.papers import LAYOUTS
 from tests.papers.designs import DESIGNS

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.references import checks
-from cohortbench.analysis.papers.comparators import contests
+from cohortbench.analysis.papers.comparators import pairings
 from cohortbench.analysis.papers.rerun import Result
 from cohortbench.report.papers import desuky2016, khan2025
 from cohortbench.report.papers.khan2025_cohort import cohort_tables
@@ -90,7 +90,7 @@ def test_timi_is_compared_on_the_gusto_patients_set_aside(tmp_path, downloads):
     validation = {"rows": {"column": "regl", "develop": 1}, "nested": False}
     [comparison] = study_results(tmp_path, datasets="gusto", validation=validation)[1].comparisons
     [timi], [scored] = comparison.cohort.scores, comparison.cells
-    [contest] = contests(Result(comparison, scored), timi)
+    [contest] = pairings(Result(comparison, scored), timi)
     assert (contest.patients, contest.events) == (40_830 - 2_188, 2_851 - 135)
     given = scored.predictions()
     model, score = (

@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from cohortbench.plan.choices import choose, expand
-from cohortbench.plan.errors import UserError
+from cohortbench.errors import UserError
 from cohortbench.plan.plan import load_plan, make_plan
+from cohortbench.specs.choices import choose, expand
 
 STUDY = "studies:\n  main:\n    datasets: [cleveland]\n"
 
@@ -71,8 +71,8 @@ def test_a_mistake_gets_one_message_with_its_line(tmp_path, text, line, message)
 )
 def test_ordinary_ways_of_typing_a_config_give_the_same_cells(tmp_path, variant):
     text = STUDY + "    classifiers: [knn, {logistic: {c: 0.001}}]\n"
-    assert [c.file for c in planned(tmp_path, variant(text)).cells] == [
-        c.file for c in planned(tmp_path, text).cells
+    assert [c.identity for c in planned(tmp_path, variant(text)).cells] == [
+        c.identity for c in planned(tmp_path, text).cells
     ]
 
 
@@ -98,7 +98,7 @@ def test_same_stands_for_the_cells_own_classifier(tmp_path):
     text = STUDY + "    selectors: [{forward: {classifier: same}}, forward]\n    classifiers: [knn, cart]\n"
     cells = planned(tmp_path, text).studies["main"].cells
     assert [cell.selector.options["classifier"].name for cell in cells[:2]] == ["knn", "cart"]
-    assert len({cell.selection_key for cell in cells}) == 3
+    assert len({cell.selection_recipe for cell in cells}) == 3
 
 
 def test_editing_a_module_that_a_users_class_imports_makes_its_cells_stale(tmp_path):
@@ -107,7 +107,7 @@ def test_editing_a_module_that_a_users_class_imports_makes_its_cells_stale(tmp_p
     for text in ("class Model: a = 1", "class Model: a = 2"):
         (tmp_path / "parts.py").write_text(text)
         keys.append(
-            [cell.key for cell in planned(tmp_path, STUDY + "    classifiers: [mine:Model, knn]").cells]
+            [cell.recipe for cell in planned(tmp_path, STUDY + "    classifiers: [mine:Model, knn]").cells]
         )
     assert [before == after for before, after in zip(*keys, strict=True)] == [False, True, True]
 
@@ -121,7 +121,7 @@ def test_a_grid_past_the_limit_is_refused(tmp_path):
 
 
 def test_planning_imports_no_numerical_library():
-    code = "import sys, cohortbench.plan.workflow as w; w.load_plan(); print(*sys.modules)"
+    code = "import sys, cohortbench.workflow.rules as w; w.load_plan(); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], text=True, capture_output=True, check=True
     ).stdout.split()

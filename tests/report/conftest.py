@@ -8,7 +8,11 @@ import pytest
 
 from cohortbench.analysis.results import read_study
 from cohortbench.plan.plan import Plan
-from cohortbench.report.study import write_study
+from cohortbench.report.scores import scores_table
+from cohortbench.report.study import study_files
+from cohortbench.report.tables import as_csv
+from cohortbench.store.studies import StudyFolder
+from cohortbench.workflow.folders import owner_of
 from tests.runs import compute, write_cohort
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "a|b", "%_&", "$x$", "créatinine", "_hidden"]
@@ -25,8 +29,12 @@ class Report:
 
     def __post_init__(self):
         self.study, self.folder = self.plan.studies[self.name], self.plan.results / self.name
-        self.files = write_study(self.plan, self.study)
-        self.results = read_study(self.plan, self.study)
+        self.results, folder = read_study(self.study), StudyFolder(self.folder)
+        folder.claim(owner_of(self.plan, self.study))
+        folder.publish("scores", {"scores.csv": as_csv(scores_table(self.study)).encode()})
+        self.files = folder.publish(
+            "report", {name: text.encode() for name, text in study_files(self.results).items()}
+        )
         self.html = (self.folder / "report.html").read_text()
         self.summary = json.loads((self.folder / "summary.json").read_text(), parse_constant=pytest.fail)
 

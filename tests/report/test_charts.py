@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cohortbench.report.charts import Mark, Scale, Series, curves, heat_map, marks
+from cohortbench.report.charts import ChartAxis, ChartRow, Series, curves, heat_map, marks
 from cohortbench.report.layout import MOST_ROWS, exhibit_files, shown
 from cohortbench.report.tables import TextTable
 
@@ -21,7 +21,7 @@ def label_at(figure, text):
 
 def test_a_point_lies_at_the_ticks_of_its_values():
     series = Series("", [20, np.nan], [0.4, 0.9], points=True)
-    figure = curves("a", "", "", Scale("x", 1, 200, log=True), Scale("y", percent=True), [series])
+    figure = curves("a", "", "", ChartAxis("x", 1, 200, log=True), ChartAxis("y", percent=True), [series])
     [point] = elements(figure, "circle")
     assert float(point.get("cx")) == label_at(figure, "20")[0]
     assert float(point.get("cy")) == pytest.approx(
@@ -33,7 +33,7 @@ def test_a_point_lies_at_the_ticks_of_its_values():
 
 
 def test_an_interval_without_ends_stops_at_the_axis():
-    figure = marks("a", "", "", Scale("x", -0.1, 0.1), [Mark("a", 0.05, "", (-np.inf, np.inf))])
+    figure = marks("a", "", "", ChartAxis("x", -0.1, 0.1), [ChartRow("a", 0.05, "", (-np.inf, np.inf))])
     left, right = (label_at(figure, text)[0] for text in ("−0.10", "0.10"))
     line = elements(figure, "path")[-1].get("d")
     assert line.startswith(f"M{left} ") and line.endswith(f"H{right}")
@@ -41,7 +41,7 @@ def test_an_interval_without_ends_stops_at_the_axis():
 
 @given(st.lists(st.integers(-(10**6), 10**6).map(lambda count: count / 1000), min_size=1))
 def test_a_scale_holds_its_values_between_a_few_distinct_ticks(values):
-    scale = Scale.around("", values)
+    scale = ChartAxis.around("", values)
     texts = [text for _, text in scale.ticks(0, 1)]
     assert scale.low - 1e-9 <= min(values) <= max(values) <= scale.high + 1e-9
     assert 2 <= len(set(texts)) == len(texts) <= 7

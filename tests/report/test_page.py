@@ -112,7 +112,7 @@ def test_without_a_script_and_on_paper_the_top_rows_stand_in(reports, visit):
 
 
 def test_no_page_is_wider_than_a_phone_or_a_sheet_of_paper(reports, visit):
-    page = visit(write_index(reports["main"].plan))
+    page = visit(write_index(reports["main"].plan.results, [])[0])
     for report in (reports[name] for name in ("main", "many #1", "wards", "paper")):
         page.goto((report.folder / "report.html").as_uri())
         page.set_viewport_size({"width": 360, "height": 740})
@@ -124,7 +124,7 @@ def test_no_page_is_wider_than_a_phone_or_a_sheet_of_paper(reports, visit):
 
 
 def test_the_index_leads_to_a_study_with_an_odd_name(reports, visit):
-    page = visit(write_index(reports["main"].plan))
+    page = visit(write_index(reports["main"].plan.results, [])[0])
     assert "côté <a>" in page.locator("dt").all_inner_texts()
     page.get_by_role("link", name="many #1").click()
     assert page.inner_text("h1") == "many #1"

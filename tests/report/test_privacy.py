@@ -2,15 +2,16 @@ from itertools import product
 
 import numpy as np
 
-from cohortbench.cohorts.cohort import Cohort, Column, Labels
+from cohortbench.cohorts.cohort import Categories, Cohort, Column
+from cohortbench.outcomes import Outcome
 from cohortbench.report.descriptive import cohort_table, outcome_table
 from cohortbench.report.privacy import masked, masked_table
 
 
 def cohort_of(x, y, columns, outcome=None):
     y = np.array(y)
-    outcome = outcome or Labels(("alive", "dead"), y)
-    return Cohort("registry", np.array(x, dtype=float).T, y, tuple(columns), "status", outcome)
+    outcome = outcome or Categories(("alive", "dead"), y)
+    return Cohort("registry", np.array(x, dtype=float).T, Outcome(y), tuple(columns), "status", outcome)
 
 
 def test_a_small_count_takes_a_large_neighbour_with_it():
@@ -65,7 +66,9 @@ def test_rare_levels_of_a_wide_category_are_pooled():
 
 def test_the_outcome_mapping_masks_a_rare_value():
     codes = np.repeat([0, 1, 2], [50, 20, 2])
-    cohort = cohort_of([codes], codes > 0, [Column("a", "numeric")], Labels(("none", "MI", "stroke"), codes))
+    cohort = cohort_of(
+        [codes], codes > 0, [Column("a", "numeric")], Categories(("none", "MI", "stroke"), codes)
+    )
     assert outcome_table(cohort, public=False).rows == [
         ["MI", "event", "masked"],
         ["stroke", "event", "<5"],

@@ -7,17 +7,18 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from cohortbench.plan.files import file_digest
+from cohortbench.digests import file_digest
 from cohortbench.report.index import verdict_lines
 from cohortbench.report.layout import file_stem
 from cohortbench.report.scores import scores_table
 from cohortbench.report.summary import dataset_summary
+from cohortbench.store.studies import StudyFolder
 from tests.runs import study_results
 
 
 def test_the_summary_names_the_best_cell_by_its_file(reports, hostile_names):
     report = reports["main"]
-    table = scores_table(report.plan.results, report.study)
+    table = scores_table(report.study)
     rows = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
     assert list(report.summary) == ["registry"]
     entry = report.summary["registry"]
@@ -44,7 +45,7 @@ def test_without_nesting_the_naive_score_is_never_passed_off_as_honest(reports):
 
 def test_a_small_cohort_of_noise_gets_both_warnings(reports):
     report = reports["many #1"]
-    said = "\n".join(verdict_lines(report.plan, report.study))
+    said = "\n".join(verdict_lines(StudyFolder(report.folder)))
     assert said.startswith("noise: Nothing was shown to beat chance")
     assert said.count("Too few events to choose") == 1
     assert [row["Caution"] for row in report.table("winners")] == [
@@ -91,7 +92,11 @@ def test_every_table_has_three_formats_and_every_figure_is_well_formed(reports):
     for report in reports.values():
         tables = list(report.folder.glob("tables/*"))
         assert len(tables) == 3 * len({path.stem for path in tables})
-        assert set(report.files) == {path for path in report.folder.rglob("*") if path.is_file()}
+        assert set(report.files) == {
+            path
+            for path in report.folder.rglob("*.*")
+            if not {".cohortbench", "scores.csv"} & set(path.parts)
+        }
         for path in report.folder.glob("figures/*"):
             assert ElementTree.parse(path).getroot().tag.endswith("svg")
             assert not re.search(r"\b(nan|inf)\b", path.read_text())

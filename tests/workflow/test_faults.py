@@ -10,7 +10,7 @@ import sys
 
 import pytest
 
-from cohortbench.plan.run import thaw
+from cohortbench.workflow.run import thaw
 from tests.runs import Project, write_cohort
 from tests.support import ROOT
 from tests.workflow.gated import gated_project, wait_until

@@ -46,7 +46,13 @@ def test_a_run_writes_only_the_users_study_and_drops_tables_that_no_longer_belon
     )
     printed = project.run()
     folder = project.results / "étude 1"
-    assert {path.name for path in project.results.iterdir()} == {"cells", "work", "étude 1", "index.html"}
+    assert {path.name for path in project.results.iterdir()} == {
+        "cells",
+        "work",
+        "étude 1",
+        "index.html",
+        ".cohortbench",
+    }
     assert "4 of 4 cells" in printed
     assert "highest leak-free AUC" in printed
     assert "report.html" in printed

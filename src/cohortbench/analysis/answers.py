@@ -6,6 +6,7 @@ them masks the small ones. A `reason` or note is a whole sentence, fit to print.
 
 from dataclasses import dataclass
 
+from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.curves import (
     Calibration,
     CostCurve,
@@ -15,8 +16,7 @@ from cohortbench.analysis.curves import (
     RocCurve,
 )
 from cohortbench.analysis.inference import Difference, Interval
-from cohortbench.analysis.results import Scored
-from cohortbench.plan.specs.declare import Axis
+from cohortbench.specs.declare import Axis
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Events:
 
 @dataclass(frozen=True)
 class Pick:
-    cell: Scored
+    cell: Candidate
     splits: int  # outer splits whose training rows chose it
 
 
@@ -71,7 +71,7 @@ class Winner:
     curves are empty. The naive figures are leaderboard scores, flattered by the search.
     """
 
-    cell: Scored
+    cell: Candidate
     candidates: int  # cells that could have won
     score: Interval | None
     auc: Interval | None
@@ -118,7 +118,7 @@ class Simpler:
     """The best of a family of simpler pipelines, chosen by nested selection as the winner is."""
 
     family: str  # such as "plain logistic regression" or "no resampling"
-    cell: Scored
+    cell: Candidate
     auc: Interval
     difference: Difference  # in AUC, this minus the winner's
     p_holm: float  # one-sided, of being worse by the margin or more
@@ -141,24 +141,24 @@ class Rivals:
 class Paired:
     """Means over all pairs of pipelines that differ in one method alone."""
 
-    treated: float  # with the method
-    untreated: float  # without it
-    difference: Difference  # treated minus untreated
+    with_method: float
+    without_method: float
+    difference: Difference  # with minus without
     p_holm: float  # over the methods, and for costs over the ratios too
 
 
 @dataclass(frozen=True)
 class CostEffect:
-    """Both models are cut at `threshold`, the treated one after its risks are corrected."""
+    """Both models are cut at `threshold`, the resampled one after its risks are corrected."""
 
     ratio: float
     threshold: float  # 1 / (1 + ratio)
     cost: Paired
-    cost_as_fitted: float  # of the treated model, uncorrected and at its own cut-off
+    cost_as_fitted: float  # of the resampled model, uncorrected and at its own cut-off
     treat_all: float
     treat_none: float
-    net_benefit_treated: float
-    net_benefit_untreated: float
+    net_benefit_resampled: float
+    net_benefit_unresampled: float
     net_benefit_treat_all: float
 
 
@@ -174,19 +174,19 @@ class RiskSummary:
 
 @dataclass(frozen=True)
 class RiskEffect:
-    """What a treatment does to risks and decisions, over the pairs whose classifier gives probabilities."""
+    """What resampling does to risks and decisions, over the pairs whose classifier gives probabilities."""
 
     pairs: int
     costs: tuple[CostEffect, ...]  # by ratio
-    brier: Paired  # corrected against untreated
-    untreated: RiskSummary
+    brier: Paired  # corrected against unresampled
+    unresampled: RiskSummary
     as_fitted: RiskSummary
     corrected: RiskSummary
 
 
 @dataclass(frozen=True)
-class TreatmentEffect:
-    treatment: str  # its label, such as "metacost(ratio=10)"
+class ResamplingEffect:
+    resampling: str  # its label, such as "metacost(ratio=10)"
     pairs: int
     pairs_better: int  # by mean AUC, as a description: the pairs are not independent
     pairs_worse: int
@@ -195,8 +195,8 @@ class TreatmentEffect:
 
 
 @dataclass(frozen=True)
-class Resampling:
-    effects: tuple[TreatmentEffect, ...]  # in the config's order
+class ResamplingEffects:
+    effects: tuple[ResamplingEffect, ...]  # in the config's order
     prevalence: float  # of the test rows
     notes: tuple[str, ...] = ()
 
@@ -220,13 +220,13 @@ class SelectorEffect:
     selector: str  # its label, such as "chi2(k=8)"
     name: str  # "chi2": points of one name make a line
     kept: Kept
-    auc: Interval | None  # the mean over the classifiers and treatments that all selectors share
+    auc: Interval | None  # the mean over the classifiers and resampling that all selectors share
     pairs: int
     against_none: Paired | None  # in AUC; None for `none` itself, or where the grid has no such pair
 
 
 @dataclass(frozen=True)
-class Selection:
+class SelectionEffects:
     effects: tuple[SelectorEffect, ...]  # in the config's order, `none` included
     winner: Kept | None  # of the nested picks
     notes: tuple[str, ...] = ()

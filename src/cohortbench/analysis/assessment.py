@@ -1,27 +1,25 @@
 """How uncertain a measure of the test rows is, under the study's way of splitting them.
 
 With enough splits, the spread between them gives the error (the corrected resampled t). With a fixed test
-set or a few holdouts, the spread between patients does (DeLong, or the jackknife). `Evidence` holds what
+set or a few holdouts, the spread between patients does (DeLong, or the jackknife). `Statistic` holds what
 either needs and is linear, so paired differences and means over pipelines get their errors the same way.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.curves import Fold, costs
 from cohortbench.analysis.inference import (
-    UNIT,
-    Bounds,
     Difference,
     Estimate,
     Interval,
     auc_interval,
     corrected_t,
-    delong_influence,
     from_influence,
     least_error,
     mean_influence,
@@ -29,40 +27,47 @@ from cohortbench.analysis.inference import (
     unseen_share,
 )
 from cohortbench.analysis.predicted import Predicted
-from cohortbench.analysis.results import Comparison, Scored
-from cohortbench.methods.table import Flags, Floats, Ints
-from cohortbench.metrics.cost import total_cost
-from cohortbench.metrics.measures import COUNTS, MEASURES, by_repeat, mean_of_defined, measure, metrics, pool
-from cohortbench.plan.config import Metric
+from cohortbench.analysis.results import Comparison
+from cohortbench.arrays import Flags, Floats, Ints
+from cohortbench.config.sections import Metric
+from cohortbench.metrics.measures import (
+    Measures,
+    function,
+    mean_of_defined,
+    measure,
+    metric_of,
+    pool,
+    stacked,
+)
+from cohortbench.specs.metrics import Bounds, MetricSpec
 
 AUC = Metric(name="auc", ratio=None)
 # Fewer holdouts leave t so few degrees of freedom that its interval says nothing.
 FEWEST_HOLDOUTS = 5
 JACKKNIFE_BLOCKS = 100
 _NONE = np.empty(0)
-_NO_ROWS = np.array([0.0 if name in COUNTS else np.nan for name in MEASURES])
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Statistic:
     value: float
     splits: Floats  # its value in each split; NaN where undefined
     influence: Floats  # each row's part in its error; may be empty where the splits give the error
 
-    def __add__(self, other: "Evidence") -> "Evidence":
-        return Evidence(
+    def __add__(self, other: "Statistic") -> "Statistic":
+        return Statistic(
             self.value + other.value, self.splits + other.splits, self.influence + other.influence
         )
 
-    def __sub__(self, other: "Evidence") -> "Evidence":
+    def __sub__(self, other: "Statistic") -> "Statistic":
         return self + other / -1
 
-    def __truediv__(self, divisor: float) -> "Evidence":
-        return Evidence(self.value / divisor, self.splits / divisor, self.influence / divisor)
+    def __truediv__(self, divisor: float) -> "Statistic":
+        return Statistic(self.value / divisor, self.splits / divisor, self.influence / divisor)
 
 
 @dataclass(frozen=True)
-class Scale:
+class MetricRange:
     """A metric's range, and how coarse it is: one of `patients` can move it by `step` / `patients`."""
 
     bounds: Bounds
@@ -150,21 +155,24 @@ class Assessment:
     def folds(self, scores: Floats) -> list[Fold]:
         return [(self.y[at], scores[at]) for at in self.positions]
 
-    def auc(self, scores: Floats) -> Evidence:
+    def auc(self, scores: Floats) -> Statistic:
+        return self._with_influence(AUC.spec, scores)
+
+    def _with_influence(self, spec: MetricSpec, scores: Floats) -> Statistic:
         """The mean over the splits, whose scores may be on different scales."""
         values, influence = np.empty(len(self.positions)), np.zeros(len(self.y))
         for split, at in enumerate(self.positions):
-            values[split], influence[at] = delong_influence(self.y[at], scores[at])
-        return Evidence(float(mean_of_defined(values)), values, influence / max(self.informative, 1))
+            values[split], influence[at] = function(spec.influence)(self.y[at], scores[at])
+        return Statistic(float(mean_of_defined(values)), values, influence / max(self.informative, 1))
 
-    def auc_of(self, cell: Scored) -> Evidence:
+    def auc_of(self, cell: Candidate) -> Statistic:
         """Of all test rows. Reads the predictions only where the score file does not say enough."""
         if not self.by_splits:
             return self.auc(cell.predictions().scores)
-        values = np.array([fold["auc"] for fold in cell.record.folds], dtype=float)
-        return Evidence(float(mean_of_defined(values)), values, _NONE)
+        values = np.array([fold.metrics["auc"] for fold in cell.record.folds], dtype=float)
+        return Statistic(float(mean_of_defined(values)), values, _NONE)
 
-    def mean(self, values: Floats) -> Evidence:
+    def mean(self, values: Floats) -> Statistic:
         """Of a number for each row, such as its cost."""
         influence, means = np.zeros(0 if self.by_splits else len(self.y)), []
         for at in self._by_repeat:
@@ -172,26 +180,26 @@ class Assessment:
             if not self.by_splits:
                 influence[at] = mean_influence(values[at]) / len(self._by_repeat)
         splits = np.array([values[at].mean() if len(at) else np.nan for at in self.positions])
-        return Evidence(float(np.mean(means)), splits, influence)
+        return Statistic(float(np.mean(means)), splits, influence)
 
-    def score(self, metric: Metric, predicted: Predicted) -> Evidence:
+    def score(self, metric: Metric, predicted: Predicted) -> Statistic:
         """The study's metric, as the leaderboard has it, but with cost per patient."""
-        if metric == AUC:
-            return self.auc(predicted.scores)
+        if metric.spec.influence:
+            return self._with_influence(metric.spec, predicted.scores)
         if metric.ratio is not None:
             return self.mean(costs(self.y, predicted.scores, predicted.cuts, metric.ratio))
         measures = self._measures(predicted, self.positions)
         influence = _NONE if self.by_splits else self._jackknife(metric, predicted)
-        value = leaderboard_score(metric, measures, self.repeats)
-        return Evidence(value, metric_of(metric, measures), influence)
+        value = float(mean_of_defined(metric_of(metric.spec, pool(measures, self.repeats))))
+        return Statistic(value, metric_of(metric.spec, measures), influence)
 
-    def _measures(self, predicted: Predicted, positions: Sequence[Ints]) -> Floats:
-        measures = np.tile(_NO_ROWS, (len(positions), 1))
-        for split, at in enumerate(positions):
-            if len(at):
-                cut, risk = predicted.cuts[at[0]], predicted.risks[at[0]]
-                measures[split] = measure(self.y[at], predicted.scores[at], cut, not np.isnan(risk))
-        return measures
+    def _measures(self, predicted: Predicted, positions: Sequence[Ints]) -> Measures:
+        return stacked(
+            measure(
+                self.y[at], predicted.scores[at], predicted.cuts[at], not np.isnan(predicted.risks[at]).any()
+            )
+            for at in positions
+        )
 
     def _jackknife(self, metric: Metric, predicted: Predicted) -> Floats:
         """Leaves out blocks of whole patients. A block's part in the error is put on its first row."""
@@ -201,64 +209,57 @@ class Assessment:
             patients, patient = np.unique(self.units[at], return_inverse=True)
             block[at] = np.random.RandomState(0).permutation(len(patients))[patient] % JACKKNIFE_BLOCKS
             blocks, first = np.unique(block[at], return_index=True)
-            without = [
-                pool(self._measures(predicted, [rows[block[rows] != each] for rows in positions]))
-                for each in blocks
-            ]
-            values = metric_of(metric, np.array(without).reshape(-1, len(MEASURES)))
+            without = self._measures(
+                predicted, [rows[block[rows] != each] for each in blocks for rows in positions]
+            )
+            values = (
+                metric_of(metric.spec, pool(without, np.repeat(blocks, len(positions)))) if len(at) else _NONE
+            )
             influence[at[first]] = -(len(blocks) - 1) * mean_influence(values) if len(at) else 0.0
         return influence / len(self._by_repeat)
 
-    def estimate(self, evidence: Evidence) -> Estimate:
+    def estimate(self, statistic: Statistic) -> Estimate:
         if self.by_splits:
-            spread = replace(corrected_t(evidence.splits, self.test_to_train), value=evidence.value)
-            if not len(evidence.influence):
+            spread = replace(corrected_t(statistic.splits, self.test_to_train), value=statistic.value)
+            if not len(statistic.influence):
                 return spread
             # A few splits can agree by luck, but never tell more than their patients do.
             patients = from_influence(
-                evidence.value, evidence.influence[self.counted], self.units[self.counted]
+                statistic.value, statistic.influence[self.counted], self.units[self.counted]
             )
             return max(spread, patients, key=lambda each: each.reach)
         # Holdouts overlap, so their errors are added as if they moved together: a cautious bound.
-        parts = [from_influence(0.0, evidence.influence[at], self.units[at]) for at in self._by_repeat]
+        parts = [from_influence(0.0, statistic.influence[at], self.units[at]) for at in self._by_repeat]
         error = sum(part.error for part in parts)
-        return Estimate(evidence.value, math.inf if math.isnan(error) else error, min(p.df for p in parts))
+        return Estimate(statistic.value, math.inf if math.isnan(error) else error, min(p.df for p in parts))
 
-    def interval(self, metric: Metric, evidence: Evidence) -> Interval | None:
+    def interval(self, metric: Metric, statistic: Statistic) -> Interval | None:
         """None where the metric is undefined. A flawless score never gets a narrow interval."""
-        if math.isnan(evidence.value):
+        if math.isnan(statistic.value):
             return None
         if metric == AUC:
-            return self.auc_interval(evidence)
+            return self.auc_interval(statistic)
         scale = self.scale(metric)
-        interval = self.estimate(evidence).at_least(scale.least_error).interval(scale.bounds)
+        interval = self.estimate(statistic).at_least(scale.least_error).interval(scale.bounds)
         reach = scale.step * unseen_share(scale.patients)
         if metric.higher_is_better:
             return replace(interval, low=min(interval.low, 1 - reach))
         return replace(interval, high=max(interval.high, reach))
 
-    def auc_interval(self, evidence: Evidence) -> Interval:
-        return auc_interval(self.estimate(evidence), self.rarer)
+    def auc_interval(self, statistic: Statistic) -> Interval:
+        return auc_interval(self.estimate(statistic), self.rarer)
 
-    def gap(self, metric: Metric, difference: Evidence) -> Estimate:
+    def gap(self, metric: Metric, difference: Statistic) -> Estimate:
         """Of a paired difference."""
         return self.estimate(difference).at_least(self.scale(metric).least_error)
 
-    def difference(self, metric: Metric, difference: Evidence) -> Difference:
+    def difference(self, metric: Metric, difference: Statistic) -> Difference:
         return self.gap(metric, difference).difference(self.scale(metric).differences)
 
-    def scale(self, metric: Metric) -> Scale:
-        match metric.name:
-            case "cost":
-                dearer = max(metric.ratio or 1.0, 1.0)
-                return Scale((0.0, dearer), self.patients, dearer)
-            case "log_loss":
-                return Scale((0.0, math.inf), self.patients)
-            case "accuracy" | "brier":
-                return Scale(UNIT, self.patients)
-            case "mcc":
-                return Scale((-1.0, 1.0), self.rarer)
-        return Scale(UNIT, self.rarer)
+    def scale(self, metric: Metric) -> MetricRange:
+        spec = metric.spec
+        patients = self.patients if spec.resolved_by == "patients" else self.rarer
+        return MetricRange(spec.bounds, patients, max(metric.ratio or 1.0, 1.0))
 
     @cached_property
     def _by_repeat(self) -> list[Ints]:
@@ -270,19 +271,3 @@ class Assessment:
 
     def _joined(self, splits: Ints) -> Ints:
         return np.concatenate([self.positions[split] for split in splits])
-
-
-def metric_of(metric: Metric, measures: Floats) -> Floats:
-    """From an array whose last axis is `MEASURES`. Cost is per patient."""
-    return _named(metric, metrics(measures))
-
-
-def leaderboard_score(metric: Metric, measures: Floats, repeats: Ints) -> float:
-    """From a row of `MEASURES` for each split, pooled as the engine does; NaN where undefined."""
-    return float(mean_of_defined(_named(metric, by_repeat(measures, repeats))))
-
-
-def _named(metric: Metric, values: Mapping[str, Floats]) -> Floats:
-    if metric.ratio is None:
-        return values[metric.name]
-    return total_cost(values["fn"], values["fp"], metric.ratio) / sum(values[name] for name in COUNTS)

@@ -6,62 +6,35 @@ from typing import Self
 import numpy as np
 
 from cohortbench.analysis.answers import Unanswered
-from cohortbench.analysis.assessment import metric_of
-from cohortbench.analysis.results import Comparison, Scored
-from cohortbench.methods.table import Floats
-from cohortbench.metrics.measures import COUNTS, MEASURES, mean_of_defined
-from cohortbench.plan.cells import Cell
-from cohortbench.plan.config import Metric
+from cohortbench.analysis.candidates import Candidate
+from cohortbench.analysis.results import Comparison
+from cohortbench.arrays import Floats
+from cohortbench.config.sections import Metric
+from cohortbench.metrics.measures import mean_of_defined, metric_of
 
-# From the easiest to write down and check. Any other classifier comes after these.
-SIMPLEST_FIRST = (
-    *("majority", "logistic", "elastic_net", "simple_logistic", "logistic_spline"),
-    *("naive_bayes", "gaussian_nb", "cart", "c45", "svm_linear", "lvq", "knn"),
-)
 # Scores that agree this far differ by rounding alone, and tie.
 DIGITS = 10
 
 
-def is_untreated(cell: Cell) -> bool:
-    """Whether the model is fitted to the rows as they are."""
-    return cell.resampling.name in ("none", "threshold")
-
-
-def complexity(scored: Scored) -> tuple[float | str, ...]:
-    """Orders cells from the simplest, by nothing that test rows or the config's order could change."""
-    cell, options = scored.cell, scored.cell.classifier.options
-    return (
-        (*SIMPLEST_FIRST, cell.classifier.name).index(cell.classifier.name),
-        not is_untreated(cell),
-        bool(options.get("tune")) + (options.get("calibrate", "none") != "none"),
-        cell.selector.name != "none",
-        sum(fold["feature_count"] for fold in scored.record.folds),
-        cell.resampling.name != "none",
-        len(cell.label),
-        cell.label,
-    )
-
-
-def naive_score(metric: Metric, scored: Scored) -> float:
+def naive_score(metric: Metric, scored: Candidate) -> float:
     """The cell's own score on the test rows, with cost per patient; NaN where undefined."""
     values = scored.record.metrics
-    if metric.ratio is None:
-        return np.nan if (value := values[metric.name]) is None else value
-    counts = [values[name] for name in COUNTS]
-    return float(metric_of(metric, np.array([*counts, *[np.nan] * (len(MEASURES) - len(COUNTS))])))
+    return float(
+        metric_of(metric.spec, values) if metric.ratio else np.array(values[metric.name], dtype=float)
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class Standings:
     """Cells from the simplest, so that the first of equals wins. Merit is higher for better, or NaN."""
 
-    cells: tuple[Scored, ...]
+    cells: tuple[Candidate, ...]
     development: Floats  # over all development rows
     inner: Floats | None  # by cell and outer split; None where the choice was not nested
 
     @classmethod
     def of(cls, comparison: Comparison, metric: Metric) -> Self | Unanswered:
-        cells, splits = tuple(sorted(comparison.scored, key=complexity)), comparison.splits
+        cells, splits = tuple(sorted(comparison.scored, key=lambda each: each.complexity)), comparison.splits
         sign = 1 if metric.higher_is_better else -1
         inner, naive = None, sign * np.array([naive_score(metric, cell) for cell in cells])
         if len(cells) == 1:
@@ -70,7 +43,7 @@ class Standings:
             inner = np.zeros((1, len(splits.outer)))
         else:
             if splits.inner:
-                inner = sign * np.array([metric_of(metric, cell.predictions().inner) for cell in cells])
+                inner = sign * np.array([metric_of(metric.spec, cell.predictions().inner) for cell in cells])
             if comparison.part.protocol.validation.scheme == "folds":
                 development = naive
             elif inner is not None:
@@ -93,12 +66,12 @@ class Standings:
         return int((~np.isnan(self.development)).sum())
 
     @property
-    def best(self) -> Scored:
+    def best(self) -> Candidate:
         return self._first_best(self.development)
 
     @property
-    def picks(self) -> tuple[Scored, ...] | None:
+    def picks(self) -> tuple[Candidate, ...] | None:
         return None if self.inner is None else tuple(map(self._first_best, self.inner.T))
 
-    def _first_best(self, merit: Floats) -> Scored:
+    def _first_best(self, merit: Floats) -> Candidate:
         return self.cells[int(np.where(np.isnan(merit), -np.inf, merit.round(DIGITS)).argmax())]

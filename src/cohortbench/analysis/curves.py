@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from cohortbench.analysis.inference import Interval, from_influence, wilson_interval
-from cohortbench.methods.table import Floats, Ints
+from cohortbench.arrays import Floats, Ints
 
 Numbers = tuple[float, ...]
 Fold = tuple[Ints, Floats]  # outcomes and scores

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
-from cohortbench.methods.table import Floats, Ints
+from cohortbench.arrays import Floats, Ints
+from cohortbench.metrics.ranking import auc_influence
+from cohortbench.specs.metrics import UNIT, Bounds
 
 TAIL = 0.025
-Bounds = tuple[float, float]
-UNIT: Bounds = (0.0, 1.0)
 UNBOUNDED: Bounds = (-math.inf, math.inf)
 
 
@@ -60,26 +60,6 @@ class Estimate:
         return Difference(interval.estimate, interval.low, interval.high, p)
 
 
-def delong_influence(y: Ints, scores: Floats) -> tuple[float, Floats]:
-    """The AUC, and each row's signed part in its error: their squares add up to DeLong's variance.
-
-    DeLong et al. 1988, from sorted scores in O(n log n). The AUC is NaN unless both outcomes occur.
-    """
-    influence, event = np.zeros(len(y)), y == 1
-    if event.all() or not event.any():
-        return math.nan, influence
-    events, others = scores[event], scores[~event]
-    outranking = _share_below(events, others)
-    influence[event] = mean_influence(outranking)
-    influence[~event] = -mean_influence(_share_below(others, events))
-    return float(outranking.mean()), influence
-
-
-def _share_below(scores: Floats, rivals: Floats) -> Floats:
-    rivals = np.sort(rivals)
-    return (rivals.searchsorted(scores, "left") + rivals.searchsorted(scores, "right")) / (2 * len(rivals))
-
-
 def mean_influence(values: Floats) -> Floats:
     """Each value's signed part in the error of their mean."""
     return (values - values.mean()) / math.sqrt(max(len(values) * (len(values) - 1), 1))
@@ -98,7 +78,7 @@ def from_influence(value: float, influence: Floats, groups: Ints | None = None) 
 
 def delong_interval(y: Ints, scores: Floats, groups: Ints | None = None) -> Interval:
     """pROC's interval, but never a point: see `auc_interval`. Both outcomes must occur."""
-    return auc_interval(from_influence(*delong_influence(y, scores), groups), rarer_count(y, groups))
+    return auc_interval(from_influence(*auc_influence(y, scores), groups), rarer_count(y, groups))
 
 
 def rarer_count(y: Ints, groups: Ints | None = None) -> int:

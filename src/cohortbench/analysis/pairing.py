@@ -5,62 +5,63 @@ from dataclasses import replace
 from typing import TypeVar
 
 from cohortbench.analysis.answers import Paired
-from cohortbench.analysis.assessment import Assessment, Evidence
-from cohortbench.analysis.choosing import is_untreated
+from cohortbench.analysis.assessment import Assessment, Statistic
+from cohortbench.analysis.candidates import NONE, Candidate
 from cohortbench.analysis.inference import holm
-from cohortbench.analysis.results import Comparison, Scored
-from cohortbench.plan.config import Metric
-from cohortbench.plan.specs.declare import Axis
+from cohortbench.analysis.results import Comparison
+from cohortbench.config.sections import Metric
+from cohortbench.specs.declare import Axis
 
-NONE = "none"
 Partners = tuple[str, ...]  # the labels on the other two axes
 Key = TypeVar("Key")
 
 
-def models_by_method(cells: Iterable[Scored], axis: Axis) -> dict[str, dict[Partners, Scored]]:
+def models_by_method(cells: Iterable[Candidate], axis: Axis) -> dict[str, dict[Partners, Candidate]]:
     """Each distinct model, by its method on the axis and then by its partners.
 
-    A moved threshold is the untreated model again, and `majority` ignores its columns. Either would only
+    A moved threshold is the unresampled model again, and `majority` ignores its columns. Either would only
     dilute a mean over pipelines.
     """
-    models: dict[str, dict[Partners, Scored]] = {}
+    models: dict[str, dict[Partners, Candidate]] = {}
     for each in cells:
-        if each.ok and each.cell.classifier.name != "majority":
-            labels = {choice.axis: choice.label for choice in each.cell.choices}
-            if is_untreated(each.cell):
+        if each.ok and not each.ignores_columns:
+            labels = each.labels
+            if not each.resamples:
                 labels["resampling"] = NONE
             partners = models.setdefault(labels.pop(axis), {})
-            if each.cell.resampling.name == NONE or tuple(labels.values()) not in partners:
+            if not each.moves_cut or tuple(labels.values()) not in partners:
                 partners[tuple(labels.values())] = each
     return models
 
 
-def controls(comparison: Comparison, axis: Axis) -> dict[Partners, Scored]:
+def controls(comparison: Comparison, axis: Axis) -> dict[Partners, Candidate]:
     """The models with nothing on the axis. Plain logistic regression is one even where the grid lacks it."""
     baseline = [comparison.baseline] if comparison.baseline else []
     return models_by_method([*baseline, *comparison.cells], axis).get(NONE, {})
 
 
 def pairs_of(
-    models: Mapping[Partners, Scored], without: Mapping[Partners, Scored]
-) -> list[tuple[Scored, Scored]]:
+    models: Mapping[Partners, Candidate], without: Mapping[Partners, Candidate]
+) -> list[tuple[Candidate, Candidate]]:
     return [(model, without[partners]) for partners, model in models.items() if partners in without]
 
 
-def mean_auc(test: Assessment, cells: Sequence[Scored]) -> tuple[Evidence, list[float]]:
+def mean_auc(assessment: Assessment, cells: Sequence[Candidate]) -> tuple[Statistic, list[float]]:
     """The mean AUC of the cells, and the AUC of each."""
-    total = test.auc_of(cells[0])
+    total = assessment.auc_of(cells[0])
     values = [total.value]
     for cell in cells[1:]:
-        total += (evidence := test.auc_of(cell))
-        values.append(evidence.value)
+        total += (statistic := assessment.auc_of(cell))
+        values.append(statistic.value)
     return total / len(cells), values
 
 
-def paired(test: Assessment, metric: Metric, treated: Evidence, untreated: Evidence) -> Paired:
+def paired(
+    assessment: Assessment, metric: Metric, with_method: Statistic, without_method: Statistic
+) -> Paired:
     """Its p-value is not adjusted yet: see `adjusted`."""
-    difference = test.difference(metric, treated - untreated)
-    return Paired(treated.value, untreated.value, difference, difference.p)
+    difference = assessment.difference(metric, with_method - without_method)
+    return Paired(with_method.value, without_method.value, difference, difference.p)
 
 
 def adjusted(family: Mapping[Key, Paired]) -> dict[Key, Paired]:

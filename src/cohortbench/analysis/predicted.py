@@ -5,24 +5,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cohortbench.analysis.results import Scored
+from cohortbench.analysis.candidates import Candidate
+from cohortbench.arrays import Floats
 from cohortbench.engine.splits import Splits
-from cohortbench.methods.table import Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Predicted:
     """The arrays follow the test rows of one outer split after another."""
 
-    cells: tuple[Scored, ...]  # for each split
+    cells: tuple[Candidate, ...]  # for each split
     scores: Floats
     risks: Floats  # corrected for prevalence; NaN where the split's cell gives margins
     cuts: Floats  # the cell's own, for `scores`
 
 
-def predicted(cells: Scored | Sequence[Scored], splits: Splits) -> Predicted:
+def predicted(cells: Candidate | Sequence[Candidate], splits: Splits) -> Predicted:
     """Each split's predictions, from that split's cell. A file is read once, and one at a time."""
-    cells = (cells,) * len(splits.outer) if isinstance(cells, Scored) else tuple(cells)
+    cells = (cells,) * len(splits.outer) if isinstance(cells, Candidate) else tuple(cells)
     sizes = [len(split.test) for split in splits.outer]
     scores, risks = np.empty(sum(sizes)), np.empty(sum(sizes))
     for cell in dict.fromkeys(cells):
@@ -31,20 +31,13 @@ def predicted(cells: Scored | Sequence[Scored], splits: Splits) -> Predicted:
     return Predicted(cells, scores, risks, np.repeat(np.array([c.record.cut for c in cells], float), sizes))
 
 
-def needs_correction(cell: Scored) -> bool:
-    """A calibrated classifier has already been mapped back to the untreated rows."""
-    return cell.cell.classifier.options.get("calibrate", "none") == "none" and any(
-        fold["fitted_prevalence"] != fold["training_prevalence"] for fold in cell.record.folds
-    )
-
-
-def _risks(cell: Scored, scores: Floats, sizes: Sequence[int]) -> Floats:
+def _risks(cell: Candidate, scores: Floats, sizes: Sequence[int]) -> Floats:
     if not cell.record.probabilities:
         return np.full(len(scores), np.nan)
-    if not needs_correction(cell):
+    if not cell.needs_correction:
         return scores
     fitted, true = (
-        np.repeat([fold[name] for fold in cell.record.folds], sizes)
+        np.repeat([getattr(fold, name) for fold in cell.record.folds], sizes)
         for name in ("fitted_prevalence", "training_prevalence")
     )
     return corrected_risks(scores, fitted, true)

@@ -9,9 +9,9 @@ from cohortbench.analysis.answers import MeanRank, Ranking
 from cohortbench.analysis.choosing import DIGITS, naive_score
 from cohortbench.analysis.pairing import Partners
 from cohortbench.analysis.results import Comparison
-from cohortbench.methods.table import Floats
-from cohortbench.plan.config import Metric
-from cohortbench.plan.specs.declare import Axis
+from cohortbench.arrays import Floats
+from cohortbench.config.sections import Metric
+from cohortbench.specs.declare import Axis
 
 
 def rank_methods(comparisons: Sequence[Comparison], axis: Axis, metric: Metric) -> Ranking | None:
@@ -20,7 +20,7 @@ def rank_methods(comparisons: Sequence[Comparison], axis: Axis, metric: Metric) 
     A method's best cell would reward it for having many, so it is judged by its mean over partners.
     """
     scores = {each.dataset: found for each in comparisons if (found := _merits(each, axis, metric))}
-    labels = dict.fromkeys(getattr(each.cell, axis).label for one in comparisons for each in one.cells)
+    labels = dict.fromkeys(each.labels[axis] for one in comparisons for each in one.cells)
     methods = [label for label in labels if all(label in found for found in scores.values())]
     if len(methods) < 2:
         return None
@@ -49,7 +49,7 @@ def _merits(comparison: Comparison, axis: Axis, metric: Metric) -> dict[str, dic
     merits: dict[str, dict[Partners, float]] = {}
     for each in comparison.scored:
         if not math.isnan(score := naive_score(metric, each)):
-            labels = {choice.axis: choice.label for choice in each.cell.choices}
+            labels = each.labels
             by_partners = merits.setdefault(labels.pop(axis), {})
             by_partners[tuple(labels.values())] = score if metric.higher_is_better else -score
     return merits

@@ -1,35 +1,14 @@
 """A finished study, read back from the results folder."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
 
+from cohortbench.analysis.candidates import Candidate
 from cohortbench.cohorts.cohort import Cohort
-from cohortbench.cohorts.snapshot import from_bytes
-from cohortbench.engine.predictions import Predictions, read_predictions
+from cohortbench.cohorts.snapshot import read_snapshot
 from cohortbench.engine.splits import Splits, make_splits
-from cohortbench.engine.store import Record, read_record
-from cohortbench.plan.cells import Cell
-from cohortbench.plan.plan import Plan
-from cohortbench.plan.samples import Sample
+from cohortbench.errors import UserError
+from cohortbench.plan.cohort_specs import CohortSpec
 from cohortbench.plan.studies import Part, Study
-
-
-@dataclass(frozen=True, eq=False)
-class Scored:
-    """A cell with its score file."""
-
-    cell: Cell
-    record: Record
-    results: Path
-
-    @property
-    def ok(self) -> bool:
-        return self.record.status == "ok"
-
-    def predictions(self) -> Predictions:
-        """Read anew on each call: the predictions of all cells together may not fit in memory."""
-        return read_predictions(self.results, self.cell, self.record)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,22 +16,19 @@ class Comparison:
     """The cells of one part on one dataset. They share their splits, so their scores are paired."""
 
     part: Part
-    sample: Sample
+    cohort_spec: CohortSpec
     cohort: Cohort
-    cells: tuple[Scored, ...]
-    baseline: Scored | None  # plain logistic regression; a design has none
+    splits: Splits
+    cells: tuple[Candidate, ...]
+    baseline: Candidate | None  # plain logistic regression; a design has none
 
     @property
     def dataset(self) -> str:
-        return self.sample.name
+        return self.cohort_spec.name
 
     @property
-    def scored(self) -> list[Scored]:
+    def scored(self) -> list[Candidate]:
         return [each for each in self.cells if each.ok]
-
-    @cached_property
-    def splits(self) -> Splits:
-        return make_splits(self.cohort, self.part.protocol)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,17 +37,24 @@ class StudyResults:
     comparisons: tuple[Comparison, ...]  # by dataset, then part
 
 
-def read_study(plan: Plan, study: Study) -> StudyResults:
-    def scored(cell: Cell) -> Scored:
-        return Scored(cell, read_record(plan.results, cell), plan.results)
-
+def read_study(study: Study) -> StudyResults:
     comparisons = []
-    for sample in study.samples:
-        cohort = from_bytes(plan.snapshot(sample).read_bytes())
-        baseline = study.baselines.get(sample.name)
+    for cohort_spec in study.cohort_specs:
+        cohort, baseline = read_snapshot(cohort_spec), study.baselines.get(cohort_spec.name)
         for part in study.parts:
-            cells = tuple(scored(cell) for cell in part.cells if cell.sample is sample)
-            comparisons.append(
-                Comparison(part, sample, cohort, cells, scored(baseline) if baseline else None)
+            splits = make_splits(cohort, part.protocol)
+            cells = tuple(
+                _paired(Candidate.of(c), splits) for c in part.cells if c.cohort_spec is cohort_spec
             )
+            plain = _paired(Candidate.of(baseline), splits) if baseline else None
+            comparisons.append(Comparison(part, cohort_spec, cohort, splits, cells, plain))
     return StudyResults(study, tuple(comparisons))
+
+
+def _paired(candidate: Candidate, splits: Splits) -> Candidate:
+    if candidate.ok and candidate.record.splits_checksum != splits.checksum:
+        raise UserError(
+            f"{candidate.label} was scored on other splits than the rest of {candidate.cell.dataset}, so it "
+            "cannot be compared with them. Run the workflow with --forceall."
+        )
+    return candidate

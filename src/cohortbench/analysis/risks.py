@@ -4,18 +4,19 @@ import numpy as np
 
 from cohortbench.analysis.answers import Risks, Subgroup, Unanswered
 from cohortbench.analysis.assessment import AUC, Assessment
+from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.curves import calibration, cost_curve, decision_curve
 from cohortbench.analysis.inference import wilson_interval
-from cohortbench.analysis.predicted import Predicted, needs_correction
+from cohortbench.analysis.predicted import Predicted
 from cohortbench.analysis.resampling import METACOST
-from cohortbench.analysis.results import Comparison, Scored
+from cohortbench.analysis.results import Comparison
 
 # Patients of each outcome. Figures for fewer would mean nothing, and come close to showing a patient.
 SMALLEST_SUBGROUP = 5
 
 
 def judge_risks(
-    comparison: Comparison, winner: Scored, nested: Predicted, test: Assessment
+    comparison: Comparison, winner: Candidate, nested: Predicted, assessment: Assessment
 ) -> Risks | Unanswered:
     if not winner.record.probabilities:
         return Unanswered(
@@ -26,7 +27,7 @@ def judge_risks(
     cells, known = [cell for cell in nested.cells if cell.record.probabilities], ~np.isnan(nested.risks)
     if not cells:
         return Unanswered("Every split chose a pipeline that gives margins, not risks.")
-    notes, corrected = [], [cell for cell in cells if needs_correction(cell)]
+    notes, corrected = [], [cell for cell in cells if cell.needs_correction]
     if len(cells) < len(nested.cells):
         notes.append(
             f"These figures are of {len(cells)} of {len(nested.cells)} splits. "
@@ -38,14 +39,14 @@ def judge_risks(
             f"The chosen pipeline is resampled or weighted{where}, so its risks are corrected to the "
             "prevalence of its training rows."
         )
-    elif needs_correction(winner):
+    elif winner.needs_correction:
         notes.append("The winner is resampled or weighted, but the pipelines that the splits chose are not.")
-    if any(cell.cell.resampling.name == "metacost" for cell in corrected):
+    if any(cell.relabels for cell in corrected):
         notes.append(METACOST)
-    y, risks, baseline = test.y[known], nested.risks[known], comparison.baseline
+    y, risks, baseline = assessment.y[known], nested.risks[known], comparison.baseline
     plain = baseline.predictions().scores[known] if baseline and baseline.ok else None
     return Risks(
-        calibration=calibration(y, risks, test.units[known]),
+        calibration=calibration(y, risks, assessment.units[known]),
         decision=decision_curve(y, risks),
         cost=cost_curve(y, risks),
         corrected=bool(corrected),
@@ -56,20 +57,22 @@ def judge_risks(
 
 
 def judge_subgroups(
-    comparison: Comparison, winner: Scored, nested: Predicted, test: Assessment
+    comparison: Comparison, winner: Candidate, nested: Predicted, assessment: Assessment
 ) -> tuple[Subgroup, ...] | Unanswered:
     if not comparison.cohort.subgroups:
         return Unanswered("The dataset names no `subgroups`.")
     return tuple(
-        _subgroup(column, level, winner, nested, test.within(labels.codes[test.rows] == code))
+        _subgroup(column, level, winner, nested, assessment.within(labels.codes[assessment.rows] == code))
         for column, labels in comparison.cohort.subgroups.items()
         for code, level in enumerate(labels.names)
     )
 
 
-def _subgroup(column: str, level: str, winner: Scored, nested: Predicted, test: Assessment) -> Subgroup:
-    rows, events = len(test.outcomes), int(test.outcomes.sum())
-    if test.rarer < SMALLEST_SUBGROUP:
+def _subgroup(
+    column: str, level: str, winner: Candidate, nested: Predicted, assessment: Assessment
+) -> Subgroup:
+    rows, events = len(assessment.outcomes), int(assessment.outcomes.sum())
+    if assessment.rarer < SMALLEST_SUBGROUP:
         reason = f"Fewer than {SMALLEST_SUBGROUP} patients have one of the outcomes."
         return Subgroup(column, level, rows, events, reason=reason)
     return Subgroup(
@@ -77,17 +80,17 @@ def _subgroup(column: str, level: str, winner: Scored, nested: Predicted, test: 
         level,
         rows,
         events,
-        auc=test.interval(AUC, test.auc(nested.scores)),
-        observed=wilson_interval(events / rows, test.patients),
-        mean_risk=_mean_risk(nested, test) if winner.record.probabilities else None,
-        reason="" if test.informative else "No split's test rows have both outcomes.",
+        auc=assessment.interval(AUC, assessment.auc(nested.scores)),
+        observed=wilson_interval(events / rows, assessment.patients),
+        mean_risk=_mean_risk(nested, assessment) if winner.record.probabilities else None,
+        reason="" if assessment.informative else "No split's test rows have both outcomes.",
     )
 
 
-def _mean_risk(nested: Predicted, test: Assessment) -> float | None:
+def _mean_risk(nested: Predicted, assessment: Assessment) -> float | None:
     """It is read against the observed share, so it needs a risk for every row, and counts each once."""
-    at = test.counted[~np.isnan(nested.risks[test.counted])]
-    distinct, row = np.unique(test.rows[at], return_inverse=True)
-    if len(distinct) < len(test.outcomes):
+    at = assessment.counted[~np.isnan(nested.risks[assessment.counted])]
+    distinct, row = np.unique(assessment.rows[at], return_inverse=True)
+    if len(distinct) < len(assessment.outcomes):
         return None
     return float((np.bincount(row, nested.risks[at]) / np.bincount(row)).mean())

@@ -1,30 +1,23 @@
 """Did selection help, and is it stable?"""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from cohortbench.analysis.answers import Kept, Selection, SelectorEffect, Unanswered
+from cohortbench.analysis.answers import Kept, SelectionEffects, SelectorEffect, Unanswered
 from cohortbench.analysis.assessment import AUC, Assessment
-from cohortbench.analysis.pairing import (
-    NONE,
-    adjusted,
-    controls,
-    mean_auc,
-    models_by_method,
-    paired,
-    pairs_of,
-)
-from cohortbench.analysis.results import Comparison, Scored
-from cohortbench.methods.table import Flags
+from cohortbench.analysis.candidates import NONE, Candidate
+from cohortbench.analysis.pairing import adjusted, controls, mean_auc, models_by_method, paired, pairs_of
+from cohortbench.analysis.results import Comparison
+from cohortbench.arrays import Flags
+from cohortbench.store.records import FoldRecord
 
-Folds = Sequence[Mapping[str, Any]]
+Folds = Sequence[FoldRecord]
 
 
 def judge_selection(
-    comparison: Comparison, picks: Sequence[Scored] | None, test: Assessment
-) -> Selection | Unanswered:
+    comparison: Comparison, picks: Sequence[Candidate] | None, assessment: Assessment
+) -> SelectionEffects | Unanswered:
     selectors = models_by_method(comparison.cells, "selector")
     if not selectors.keys() - {NONE}:
         return Unanswered("No scored model has a selector.")
@@ -32,7 +25,9 @@ def judge_selection(
     pairs = {label: pairs_of(models, without) for label, models in selectors.items() if label != NONE}
     against_none = adjusted(
         {
-            label: paired(test, AUC, *(mean_auc(test, cells)[0] for cells in zip(*found, strict=True)))
+            label: paired(
+                assessment, AUC, *(mean_auc(assessment, cells)[0] for cells in zip(*found, strict=True))
+            )
             for label, found in pairs.items()
             if found
         }
@@ -43,14 +38,14 @@ def judge_selection(
     effects = []
     for label, models in selectors.items():
         # A search that uses the cell's own classifier selects anew for each.
-        distinct = list({model.cell.selection_key: model for model in models.values()}.values())
-        auc = mean_auc(test, [models[each] for each in shared])[0] if shared else None
+        distinct = list({model.cell.selection_recipe: model for model in models.values()}.values())
+        auc = mean_auc(assessment, [models[each] for each in shared])[0] if shared else None
         effects.append(
             SelectorEffect(
                 selector=label,
                 name=distinct[0].cell.selector.name,
                 kept=_kept(([model.record.folds[at] for at in fits] for model in distinct), names),
-                auc=test.auc_interval(auc) if auc else None,
+                auc=assessment.auc_interval(auc) if auc else None,
                 pairs=len(pairs.get(label, ())),
                 against_none=against_none.get(label),
             )
@@ -63,7 +58,7 @@ def judge_selection(
     if len(fits) > 1:
         notes.append("Training sets overlap, so selections agree more than those of new cohorts would.")
     winner = _kept([[picks[at].record.folds[at] for at in fits]], names) if picks else None
-    return Selection(tuple(effects), winner, tuple(notes))
+    return SelectionEffects(tuple(effects), winner, tuple(notes))
 
 
 def stability(kept: Flags) -> float | Unanswered:
@@ -81,10 +76,10 @@ def _kept(selections: Iterable[Folds], names: Sequence[str]) -> Kept:
     """Means over `selections`, each of which has a fold for every training set."""
     shares, counts, indices = [], [], []
     for folds in selections:
-        chosen = [set(names if fold["features"] == "all" else fold["features"]) for fold in folds]
+        chosen = [set(names if fold.features == "all" else fold.features) for fold in folds]
         table = np.array([[name in each for name in names] for each in chosen])
         shares.append(table.mean(axis=0))
-        counts += [fold["feature_count"] for fold in folds]
+        counts += [fold.feature_count for fold in folds]
         indices.append(stability(table))
     known = [index for index in indices if isinstance(index, float)]
     return Kept(

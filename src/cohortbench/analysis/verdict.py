@@ -1,16 +1,15 @@
 """The five answers for one cohort, and ranks across cohorts. Their parts are in `answers.py`."""
 
 from dataclasses import dataclass, replace
-from typing import get_args
 
 from cohortbench.analysis.answers import (
     Events,
     Ranking,
-    Resampling,
+    ResamplingEffects,
     Risks,
     Rival,
     Rivals,
-    Selection,
+    SelectionEffects,
     Subgroup,
     Unanswered,
     Winner,
@@ -22,12 +21,12 @@ from cohortbench.analysis.ranks import rank_methods
 from cohortbench.analysis.resampling import judge_resampling
 from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.analysis.risks import judge_risks, judge_subgroups
-from cohortbench.analysis.rivals import Contest
+from cohortbench.analysis.rivals import RivalComparison
 from cohortbench.analysis.selection import judge_selection
 from cohortbench.analysis.winner import count_events, judge_winner
-from cohortbench.plan.config import Metric
-from cohortbench.plan.specs.declare import Axis
+from cohortbench.config.sections import Metric
 from cohortbench.plan.studies import Study
+from cohortbench.specs.declare import GRID_AXES
 
 
 @dataclass(frozen=True)
@@ -40,8 +39,8 @@ class Verdict:
     events: Events
     winner: Winner | Unanswered
     rivals: Rivals | Unanswered
-    resampling: Resampling | Unanswered
-    selection: Selection | Unanswered
+    resampling: ResamplingEffects | Unanswered
+    selection: SelectionEffects | Unanswered
     risks: Risks | Unanswered
     subgroups: tuple[Subgroup, ...] | Unanswered
 
@@ -51,8 +50,8 @@ class Verdict:
 
 
 def verdict(comparison: Comparison, study: Study) -> Verdict:
-    metric, protocol, test = study.settings.metric, comparison.part.protocol, Assessment.of(comparison)
-    events = count_events(comparison, test)
+    metric, protocol, assessment = study.settings.metric, comparison.part.protocol, Assessment.of(comparison)
+    events = count_events(comparison, assessment)
 
     def unanswered(why: Unanswered) -> Verdict:
         head = comparison.dataset, metric, protocol.validation.scheme, events
@@ -67,24 +66,26 @@ def verdict(comparison: Comparison, study: Study) -> Verdict:
         answers, picks = unanswered(standings), None
     else:
         nested = predicted(picks, comparison.splits) if (picks := standings.picks) else None
-        winner = judge_winner(comparison, metric, standings, nested, test)
+        winner = judge_winner(comparison, metric, standings, nested, assessment)
         answers = replace(unanswered(Unanswered(winner.why_no_estimate)), winner=winner)
         if nested and winner.auc:
-            contest = Contest(comparison, metric, study.settings.margin, standings, nested, test)
+            against_rivals = RivalComparison(
+                comparison, metric, study.settings.margin, standings, nested, assessment
+            )
             answers = replace(
                 answers,
-                rivals=contest.rivals(bool(winner.beats_chance)),
-                risks=judge_risks(comparison, winner.cell, nested, test),
-                subgroups=judge_subgroups(comparison, winner.cell, nested, test),
+                rivals=against_rivals.rivals(bool(winner.beats_chance)),
+                risks=judge_risks(comparison, winner.cell, nested, assessment),
+                subgroups=judge_subgroups(comparison, winner.cell, nested, assessment),
             )
-    if not test.informative:
+    if not assessment.informative:
         why = Unanswered("No split's test rows have both outcomes.")
         return replace(answers, resampling=why, selection=why)
     # These two average over the whole grid and choose nothing, so they need no nesting.
     return replace(
         answers,
-        resampling=judge_resampling(comparison, study.ratios, test),
-        selection=judge_selection(comparison, picks, test),
+        resampling=judge_resampling(comparison, study.ratios, assessment),
+        selection=judge_selection(comparison, picks, assessment),
     )
 
 
@@ -95,6 +96,6 @@ def mean_ranks(results: StudyResults) -> tuple[Ranking, ...]:
         rank_methods([each for each in results.comparisons if each.part is part], axis, metric)
         for part in results.study.parts
         if not part.protocol.as_published
-        for axis in get_args(Axis)
+        for axis in GRID_AXES
     )
     return tuple(ranking for ranking in rankings if ranking)

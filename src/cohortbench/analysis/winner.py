@@ -11,7 +11,7 @@ from cohortbench.analysis.curves import precision_recall_curve, roc_curve
 from cohortbench.analysis.inference import rarer_count
 from cohortbench.analysis.predicted import Predicted
 from cohortbench.analysis.results import Comparison
-from cohortbench.plan.config import Metric
+from cohortbench.config.sections import Metric
 
 # With fewer patients of the rarer outcome, an AUC of 0.75 has a 95% interval wider than about ±0.06.
 EVENTS_NEEDED = 100
@@ -21,7 +21,7 @@ NOT_NESTED = (
 )
 
 
-def count_events(comparison: Comparison, test: Assessment) -> Events:
+def count_events(comparison: Comparison, assessment: Assessment) -> Events:
     cohort, rows = comparison.cohort, comparison.splits.development.rows
     rarer = rarer_count(cohort.y[rows], None if cohort.groups is None else cohort.groups[rows])
     parameters = sum(
@@ -31,19 +31,23 @@ def count_events(comparison: Comparison, test: Assessment) -> Events:
         rows=len(rows),
         events=int(cohort.y[rows].sum()),
         rarer=rarer,
-        test_rows=len(test.outcomes),
-        test_events=int(test.outcomes.sum()),
-        test_rarer=test.rarer,
+        test_rows=len(assessment.outcomes),
+        test_events=int(assessment.outcomes.sum()),
+        test_rarer=assessment.rarer,
         parameters=parameters,
         per_parameter=rarer / max(parameters, 1),
         needed=EVENTS_NEEDED,
         too_few_to_choose=rarer < EVENTS_NEEDED,
-        too_few_to_test=test.rarer < EVENTS_NEEDED,
+        too_few_to_test=assessment.rarer < EVENTS_NEEDED,
     )
 
 
 def judge_winner(
-    comparison: Comparison, metric: Metric, standings: Standings, nested: Predicted | None, test: Assessment
+    comparison: Comparison,
+    metric: Metric,
+    standings: Standings,
+    nested: Predicted | None,
+    assessment: Assessment,
 ) -> Winner:
     best = standings.best
     scores = [own for cell in standings.cells if not math.isnan(own := naive_score(metric, cell))]
@@ -56,11 +60,11 @@ def judge_winner(
         score_naive=None if math.isnan(naive) else naive,
         auc_naive=best.record.metrics["auc"],
         top_score=(max if metric.higher_is_better else min)(scores, default=None),
-        splits=len(test.positions),
+        splits=len(assessment.positions),
     )
     if nested is None:
         return replace(named, why_no_estimate=NOT_NESTED)
-    auc, score = (test.interval(each, test.score(each, nested)) for each in (AUC, metric))
+    auc, score = (assessment.interval(each, assessment.score(each, nested)) for each in (AUC, metric))
     why = ""
     if auc is None:
         why = "No split's test rows have both outcomes, so there is no AUC."
@@ -71,38 +75,39 @@ def judge_winner(
         score=score,
         auc=auc,
         why_no_estimate=why,
-        method=test.method(AUC),
-        score_method=test.method(metric),
+        method=assessment.method(AUC),
+        score_method=assessment.method(metric),
         beats_chance=None if auc is None else auc.low > 0.5,
         picks=tuple(Pick(cell, count) for cell, count in Counter(nested.cells).most_common()),
         test_sets=tuple(
-            _set_score(split.label, metric, nested, test.of_split(at))
+            _set_score(split.label, metric, nested, assessment.of_split(at))
             for at, split in enumerate(comparison.splits.outer)
             if split.label
         ),
-        roc=roc_curve(test.folds(nested.scores)),
-        precision_recall=precision_recall_curve(test.folds(nested.scores)),
-        notes=_notes(comparison, test),
+        roc=roc_curve(assessment.folds(nested.scores)),
+        precision_recall=precision_recall_curve(assessment.folds(nested.scores)),
+        notes=_notes(comparison, assessment),
     )
 
 
-def _set_score(label: str, metric: Metric, nested: Predicted, test: Assessment) -> SetScore:
+def _set_score(label: str, metric: Metric, nested: Predicted, assessment: Assessment) -> SetScore:
     auc, score = (
-        test.interval(each, test.score(each, nested)) if test.informative else None for each in (AUC, metric)
+        assessment.interval(each, assessment.score(each, nested)) if assessment.informative else None
+        for each in (AUC, metric)
     )
-    return SetScore(label, len(test.outcomes), int(test.outcomes.sum()), auc, score)
+    return SetScore(label, len(assessment.outcomes), int(assessment.outcomes.sum()), auc, score)
 
 
-def _notes(comparison: Comparison, test: Assessment) -> tuple[str, ...]:
-    notes, splits, by = [], len(test.positions), comparison.part.protocol.validation
-    if 0 < test.informative < splits:
+def _notes(comparison: Comparison, assessment: Assessment) -> tuple[str, ...]:
+    notes, splits, by = [], len(assessment.positions), comparison.part.protocol.validation
+    if 0 < assessment.informative < splits:
         notes.append(
-            f"The test rows of {splits - test.informative} of {splits} splits have only one outcome, "
+            f"The test rows of {splits - assessment.informative} of {splits} splits have only one outcome, "
             "and are left out of the AUC."
         )
     if by.fixed_test and splits > 1:
         notes.append("The overall AUC is the mean over the test sets, and its interval holds for these sets.")
-    if by.holdout and splits > 1 and not test.by_splits:
+    if by.holdout and splits > 1 and not assessment.by_splits:
         notes.append(f"With only {splits} holdouts, the interval is as wide as that of a single one.")
     if failed := sum(cell.record.status == "failed" for cell in comparison.cells):
         notes.append(f"{failed} of {len(comparison.cells)} cells failed, and could not win.")

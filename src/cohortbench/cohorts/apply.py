@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from cohortbench.cohorts.cohort import Column
 from cohortbench.cohorts.columns import encode, recoded, unseen_note
-from cohortbench.cohorts.findings import Findings, listing
+from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.readers import file_bytes, read_records
 from cohortbench.cohorts.records import Records, cleaned
-from cohortbench.plan.datasets import Reading
-from cohortbench.plan.errors import UserError
-from cohortbench.plan.strict import parse
+from cohortbench.config.datasets import Reading
+from cohortbench.config.strict import parse
+from cohortbench.errors import UserError
+from cohortbench.words import listing
 
 RECODED_FROM = 5  # cells; fewer may be patients with a rare level
 

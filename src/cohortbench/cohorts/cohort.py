@@ -6,6 +6,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from cohortbench.outcomes import Outcome
+
 
 @dataclass(frozen=True)
 class Column:
@@ -18,7 +20,7 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class Labels:
+class Categories:
     """One label per row, as positions in `names`; -1 where it is blank."""
 
     names: tuple[str, ...]
@@ -36,24 +38,34 @@ class ClinicalScore:
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    """Rows in file order, then those of any external cohorts. Blanks are NaN; `y` is 1 for the event.
+    """Rows in file order, then those of any external cohorts. Blanks are NaN.
 
     `partition` is set by validation by site (a label per site) or on a fixed test set (label 0 is the
-    development rows, each further label one test set). `outcome` holds the outcome as the file spells it.
+    development rows, each further label one test set). `outcome_values` is the outcome as the file spells it.
     """
 
     name: str
     x: NDArray[np.float64]
-    y: NDArray[np.int64]
+    outcome: Outcome
     columns: tuple[Column, ...]
     outcome_name: str
-    outcome: Labels
+    outcome_values: Categories
+    external_rows: int = 0
     groups: NDArray[np.int64] | None = None
-    partition: Labels | None = None
-    subgroups: dict[str, Labels] = field(default_factory=dict)
+    partition: Categories | None = None
+    subgroups: dict[str, Categories] = field(default_factory=dict)
     scores: tuple[ClinicalScore, ...] = ()
     left_out: dict[str, str] = field(default_factory=dict)  # column name: why it is no predictor
     notes: tuple[str, ...] = ()  # for the run and the report: never a patient's value
+
+    @property
+    def y(self) -> NDArray[np.int64]:
+        return self.outcome.event
+
+    @property
+    def own_rows(self) -> NDArray[np.int64]:
+        """Every row of the dataset, those set aside for testing too, but none of an external cohort."""
+        return np.arange(len(self.x) - self.external_rows)
 
     @property
     def names(self) -> list[str]:

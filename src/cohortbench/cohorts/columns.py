@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from cohortbench.cohorts.cohort import Column
 from cohortbench.cohorts.dates import is_date
-from cohortbench.cohorts.findings import Findings, ProblemError, Remedy, listing
+from cohortbench.cohorts.findings import Findings, ProblemError, Remedy
 from cohortbench.cohorts.identifiers import is_identifier, named_as_code, named_as_patient
-from cohortbench.cohorts.readers.grid import UNNAMED
+from cohortbench.cohorts.readers.raw import UNNAMED
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import Values, folded, spellings, synonyms
-from cohortbench.plan.datasets import Dataset
-from cohortbench.plan.errors import UserError
-from cohortbench.plan.words import counted
+from cohortbench.config.datasets import Dataset
+from cohortbench.errors import UserError
+from cohortbench.words import counted, listing
 
 MAX_LEVELS = 100  # of a text column that no setting vouches for
 MAX_STATED_LEVELS = 1000

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import Values
-from cohortbench.plan.errors import UserError
+from cohortbench.errors import UserError
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CLOCK = r"\d{1,2}:\d\d(:\d\d(\.\d+)?)? ?([ap]m|z|utc|[+-]\d\d:?\d\d)?"

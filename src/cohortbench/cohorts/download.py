@@ -13,11 +13,12 @@ import numpy as np
 from cohortbench.cohorts.readers import file_bytes, read_records
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import folded
-from cohortbench.plan.catalogue import Download, Entry
-from cohortbench.plan.datasets import Reading
-from cohortbench.plan.errors import UserError
-from cohortbench.plan.files import digest, write_whole
+from cohortbench.config.catalogue import Download, Entry
+from cohortbench.config.datasets import Reading
+from cohortbench.digests import digest
+from cohortbench.errors import UserError
 from cohortbench.plan.sources import Source
+from cohortbench.store.writing import write_whole
 
 TIMEOUT = 30  # seconds of silence
 MAX_UNZIPPED = 100 * 10**6

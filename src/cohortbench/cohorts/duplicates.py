@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.identifiers import renumbered
-from cohortbench.plan.words import counted
+from cohortbench.words import counted
 
 FEWEST = 5
 SMALLEST_SHARE = 0.01  # of the rows with that outcome

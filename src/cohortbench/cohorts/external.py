@@ -9,24 +9,24 @@ from numpy.typing import NDArray
 from cohortbench.cohorts.cohort import Column
 from cohortbench.cohorts.columns import encode, recoded, unseen_note
 from cohortbench.cohorts.duplicates import FEWEST, TIMES_CHANCE, beyond_chance, row_codes
-from cohortbench.cohorts.findings import Findings, listing
+from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.identifiers import named_as_patient
-from cohortbench.cohorts.outcome import Outcome
+from cohortbench.cohorts.outcome import OutcomeColumn
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import Values, folded
-from cohortbench.plan.datasets import Dataset
-from cohortbench.plan.errors import UserError
-from cohortbench.plan.words import counted
+from cohortbench.config.datasets import Dataset
+from cohortbench.errors import UserError
+from cohortbench.words import counted, listing
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class SourceRows:
     """The rows that one file gives to a cohort."""
 
     name: str
     settings: Dataset
     records: Records
-    outcome: Outcome
+    outcome: OutcomeColumn
     x: NDArray[np.float64]
     groups: NDArray[np.int64] | None
 
@@ -94,7 +94,7 @@ def aligned(records: Records, columns: Sequence[Column], findings: Findings) -> 
     return x
 
 
-def check_independent(development: Part, external: Part, findings: Findings) -> None:
+def check_independent(development: SourceRows, external: SourceRows, findings: Findings) -> None:
     """Stop where the external rows, or their patients, were already trained on."""
     known = row_codes(development.x)
     repeats = int(np.isin(row_codes(external.x), known).sum())
@@ -128,7 +128,7 @@ def check_independent(development: Part, external: Part, findings: Findings) -> 
             )
 
 
-def _patient_ids(development: Part, external: Part) -> list[tuple[Values, Values]]:
+def _patient_ids(development: SourceRows, external: SourceRows) -> list[tuple[Values, Values]]:
     """The two files' ID columns. With a row per patient there is no `group` to name them."""
     if development.patients is not None and external.patients is not None:
         return [(development.patients, external.patients)]

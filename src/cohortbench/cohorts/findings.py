@@ -1,10 +1,10 @@
 """What reading a cohort turns up: problems, which stop the run together, and notes, which do not."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from cohortbench.plan.errors import UserError
+from cohortbench.errors import UserError
 
 MAX_SHOWN = 40
 
@@ -69,10 +69,3 @@ class Findings:
     def stop_on_problems(self) -> None:
         if self.problems:
             raise self.error()
-
-
-def listing(values: Iterable[object], most: int = 12, *, quote: bool = True) -> str:
-    """Such as `'a', 'b' and 3 more`."""
-    every = list(values)
-    shown = ", ".join(f"'{each}'" if quote else str(each) for each in every[:most])
-    return shown + (f" and {len(every) - most:,} more" if len(every) > most else "")

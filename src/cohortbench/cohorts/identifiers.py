@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from cohortbench.cohorts.findings import Findings, Remedy
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import Values
-from cohortbench.plan.words import counted
+from cohortbench.words import counted
 
 FEWEST = 20  # distinct values, below which a pattern in them may be chance
 ROWS_EACH = 5  # on average, above which only a name shows that a column numbers patients

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cohortbench.cohorts.columns import Predictors
-from cohortbench.cohorts.findings import Findings, Remedy, listing
+from cohortbench.cohorts.findings import Findings, Remedy
 from cohortbench.metrics import ranking
+from cohortbench.words import listing
 
 STOP_VALUES = 0.99  # AUC of one column
 STOP_BLANKS = 0.95  # AUC of whether one column is blank

@@ -1,4 +1,4 @@
-"""From a study's `Sample` to a checked `Cohort`."""
+"""From a study's `CohortSpec` to a checked `Cohort`."""
 
 import hashlib
 from dataclasses import replace
@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from cohortbench.cohorts.cohort import Cohort, Column, Labels
+from cohortbench.cohorts.clinical_scores import read_scores
+from cohortbench.cohorts.cohort import Categories, Cohort, Column
 from cohortbench.cohorts.columns import choose_predictors
 from cohortbench.cohorts.duplicates import group_copies
 from cohortbench.cohorts.external import (
-    Part,
+    SourceRows,
     aligned,
     at_same_horizon,
     check_independent,
@@ -20,7 +21,7 @@ from cohortbench.cohorts.external import (
 from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.identifiers import named_as_patient, read_groups, renumbered
 from cohortbench.cohorts.leaks import check_leaks
-from cohortbench.cohorts.outcome import Outcome, read_outcome
+from cohortbench.cohorts.outcome import OutcomeColumn, read_outcome
 from cohortbench.cohorts.partition import (
     DEVELOPMENT,
     check_sides,
@@ -30,43 +31,44 @@ from cohortbench.cohorts.partition import (
 )
 from cohortbench.cohorts.readers import file_bytes, read_records
 from cohortbench.cohorts.records import Records, cleaned
-from cohortbench.cohorts.scores import read_scores
 from cohortbench.cohorts.subgroups import read_subgroups, stacked
 from cohortbench.cohorts.values import Values
-from cohortbench.plan.datasets import EVERY_COLUMN, Dataset
-from cohortbench.plan.errors import UserError
-from cohortbench.plan.samples import Sample
+from cohortbench.config.datasets import EVERY_COLUMN, Dataset
+from cohortbench.errors import UserError
+from cohortbench.outcomes import Outcome
+from cohortbench.plan.cohort_specs import CohortSpec
 from cohortbench.plan.sources import Source, joint_digest
 
 
-def load(sample: Sample) -> Cohort:
+def load(cohort_spec: CohortSpec) -> Cohort:
     """Read and check a cohort. One `UserError` lists every problem; the rest goes into its notes."""
-    findings = Findings(f"Dataset '{sample.name}'")
-    development, columns, sides = _development(sample, findings)
+    findings = Findings(f"Dataset '{cohort_spec.name}'")
+    development, columns, sides = _development(cohort_spec, findings)
     parts = [development]
-    for source in sample.external:
+    for source in cohort_spec.external:
         theirs = Findings(f"External cohort '{source.name}'")
         with theirs.collecting():
             parts += _external(source, development, columns, theirs)
         findings.absorb(theirs)
-    if sample.external:
+    if cohort_spec.external:
         names = (DEVELOPMENT, *(part.name for part in parts[1:]))
-        sides = Labels(names, np.repeat(np.arange(len(parts)), [len(part.x) for part in parts]))
+        sides = Categories(names, np.repeat(np.arange(len(parts)), [len(part.x) for part in parts]))
     y = np.concatenate([part.outcome.y for part in parts])
     if sides:
-        check_sides(sides, y, sample.site is not None, findings)
+        check_sides(sides, y, cohort_spec.site is not None, findings)
     scores = read_scores(parts, findings)
     subgroups = read_subgroups(parts, findings)
     findings.stop_on_problems()
     return Cohort(
-        name=sample.name,
+        name=cohort_spec.name,
         x=np.ascontiguousarray(
-            np.concatenate([part.x for part in parts]) if sample.external else development.x
+            np.concatenate([part.x for part in parts]) if cohort_spec.external else development.x
         ),
-        y=y,
+        outcome=Outcome(y),
         columns=columns,
         outcome_name=development.outcome.name,
-        outcome=stacked([part.outcome.labels for part in parts]),
+        outcome_values=stacked([part.outcome.labels for part in parts]),
+        external_rows=len(y) - len(development.x),
         groups=_stacked_groups(parts),
         partition=sides,
         subgroups=subgroups,
@@ -76,15 +78,17 @@ def load(sample: Sample) -> Cohort:
     )
 
 
-def _development(sample: Sample, findings: Findings) -> tuple[Part, tuple[Column, ...], Labels | None]:
-    source, settings = sample.source, sample.source.settings
+def _development(
+    cohort_spec: CohortSpec, findings: Findings
+) -> tuple[SourceRows, tuple[Column, ...], Categories | None]:
+    source, settings = cohort_spec.source, cohort_spec.source.settings
     with findings.collecting():
         records = cleaned(_read(source), settings, findings)
     findings.stop_on_problems()
     _check_names(records, settings, findings)
     records, outcome = read_outcome(records, settings, findings, every_positive=not source.public)
     jobs = {
-        partition_column(sample): "the column that validation splits by",
+        partition_column(cohort_spec): "the column that validation splits by",
         settings.time: "the follow-up time",
         settings.group: "the `group` column",
     }
@@ -95,31 +99,31 @@ def _development(sample: Sample, findings: Findings) -> tuple[Part, tuple[Column
     groups = read_groups(records, settings.group, predictors.identifiers, findings)
     sides = None
     with findings.collecting():
-        sides = read_partition(records, sample, findings)
+        sides = read_partition(records, cohort_spec, findings)
     if outcome is None:
         raise findings.error()
     check_leaks(predictors, outcome.y, records.spelt([*settings.keep, *settings.always_keep]), findings)
     if predictors.columns:
         groups = group_copies(predictors.x, outcome.y, groups, findings)
-    part = Part(source.name, settings, records, outcome, predictors.x, groups)
+    part = SourceRows(source.name, settings, records, outcome, predictors.x, groups)
     if sides and groups is not None:
-        sides = on_one_side(sides, groups, sample.site is not None, findings)
+        sides = on_one_side(sides, groups, cohort_spec.site is not None, findings)
     if sides and not (placed := sides.codes >= 0).all():
-        labels = Labels(outcome.labels.names, outcome.labels.codes[placed])
+        labels = Categories(outcome.labels.names, outcome.labels.codes[placed])
         part = replace(
             part,
             records=records.take(placed),
-            outcome=Outcome(outcome.name, outcome.y[placed], labels),
+            outcome=OutcomeColumn(outcome.name, outcome.y[placed], labels),
             x=part.x[placed],
             groups=None if groups is None else renumbered(groups[placed]),
         )
-        sides = Labels(sides.names, sides.codes[placed])
+        sides = Categories(sides.names, sides.codes[placed])
     return part, predictors.columns, sides
 
 
 def _external(
-    source: Source, development: Part, columns: tuple[Column, ...], findings: Findings
-) -> list[Part]:
+    source: Source, development: SourceRows, columns: tuple[Column, ...], findings: Findings
+) -> list[SourceRows]:
     """The external cohort's rows, or nothing after a problem."""
     settings = inherit(source.settings, development.settings)
     records = cleaned(_read(source), settings, findings)
@@ -133,7 +137,9 @@ def _external(
     kept = records.spelt([*settings.keep, *development.settings.keep])
     group = settings.group if records.spelt([settings.group]) else None
     groups = read_groups(records, group, [values for values in patients if values.name not in kept], findings)
-    part = Part(source.name, settings, records, outcome, x, group_copies(x, outcome.y, groups, findings))
+    part = SourceRows(
+        source.name, settings, records, outcome, x, group_copies(x, outcome.y, groups, findings)
+    )
     check_independent(development, part, findings)
     note_other_units(development.x, x, columns, findings)
     return [part]
@@ -171,7 +177,7 @@ def _check_names(records: Records, settings: Dataset, findings: Findings) -> Non
                 records.column(name, setting)
 
 
-def _stacked_groups(parts: list[Part]) -> NDArray[np.int64] | None:
+def _stacked_groups(parts: list[SourceRows]) -> NDArray[np.int64] | None:
     if all(part.groups is None for part in parts):
         return None
     groups, start = [], 0

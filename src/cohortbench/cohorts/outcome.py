@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cohortbench.cohorts.cohort import Labels
-from cohortbench.cohorts.findings import Findings, listing
+from cohortbench.cohorts.cohort import Categories
+from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import NO, YES, Values, folded, spelt, synonyms
-from cohortbench.plan.datasets import Dataset
-from cohortbench.plan.errors import UserError, unknown
-from cohortbench.plan.words import counted
+from cohortbench.config.datasets import Dataset
+from cohortbench.errors import UserError, unknown
+from cohortbench.words import counted, listing
 
 MAX_VALUES = 30
 _GUESSED = frozenset({"0", "1", "true", "false", "yes", "no"})
@@ -22,15 +22,15 @@ _NOT_KNOWN = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class OutcomeColumn:
     name: str
     y: NDArray[np.int64]
-    labels: Labels
+    labels: Categories
 
 
 def read_outcome(
     records: Records, settings: Dataset, findings: Findings, *, every_positive: bool
-) -> tuple[Records, Outcome | None]:
+) -> tuple[Records, OutcomeColumn | None]:
     """The rows whose outcome is known, and that outcome; None after a problem.
 
     With `every_positive`, a value under `positive` that no row has is taken for a slip.
@@ -51,14 +51,14 @@ def read_outcome(
             )
             records, event = records.take(known), event[known]
             limit = spelt(settings.horizon)
-            labels = Labels((f"no event by {limit}", f"event by {limit}"), event.astype(np.int64))
+            labels = Categories((f"no event by {limit}", f"event by {limit}"), event.astype(np.int64))
         if event.all() or not event.any():
             raise UserError(
                 f"{'Every' if event.any() else 'No'} row has the event: the outcome '{column.name}' has the "
                 f"values {listing(column.labels.names)}. Both events and non-events are needed; check "
                 "`positive`."
             )
-        return records, Outcome(column.name, event.astype(np.int64), labels)
+        return records, OutcomeColumn(column.name, event.astype(np.int64), labels)
     return records, None
 
 

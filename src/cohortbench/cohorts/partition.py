@@ -5,33 +5,39 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from cohortbench.cohorts.cohort import Labels
+from cohortbench.cohorts.cohort import Categories
 from cohortbench.cohorts.dates import days, is_date
 from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import Values, spellings, spelt
-from cohortbench.plan.errors import UserError, unknown
-from cohortbench.plan.protocol import ByColumn, ByTime
-from cohortbench.plan.samples import Sample
-from cohortbench.plan.words import counted
+from cohortbench.config.protocol import ByColumn, ByTime
+from cohortbench.errors import UserError, unknown
+from cohortbench.plan.cohort_specs import CohortSpec
+from cohortbench.words import counted
 
 DEVELOPMENT = "development"
 MAX_SITES = 200
 
 
-def partition_column(sample: Sample) -> str | None:
-    return sample.time.column if sample.time else sample.rows.column if sample.rows else sample.site
+def partition_column(cohort_spec: CohortSpec) -> str | None:
+    return (
+        cohort_spec.time.column
+        if cohort_spec.time
+        else cohort_spec.rows.column
+        if cohort_spec.rows
+        else cohort_spec.site
+    )
 
 
-def read_partition(records: Records, sample: Sample, findings: Findings) -> Labels | None:
+def read_partition(records: Records, cohort_spec: CohortSpec, findings: Findings) -> Categories | None:
     """Each row's side; -1 for a row that is on none."""
-    if (name := partition_column(sample)) is None:
+    if (name := partition_column(cohort_spec)) is None:
         return None
     column = records.column(name, "validation")
-    if sample.time:
-        sides = _by_time(column, records, sample.time, sample.source.settings.date_format)
+    if cohort_spec.time:
+        sides = _by_time(column, records, cohort_spec.time, cohort_spec.source.settings.date_format)
     else:
-        sides = _by_values(column, sample.rows) if sample.rows else _by_site(column)
+        sides = _by_values(column, cohort_spec.rows) if cohort_spec.rows else _by_site(column)
     if count := int((sides.codes < 0).sum()):
         findings.notes.append(
             f"Left out: {counted(count, 'row')} that '{column.name}' puts in no validation set."
@@ -39,7 +45,7 @@ def read_partition(records: Records, sample: Sample, findings: Findings) -> Labe
     return sides
 
 
-def _by_time(column: Values, records: Records, split: ByTime, date_format: str | None) -> Labels:
+def _by_time(column: Values, records: Records, split: ByTime, date_format: str | None) -> Categories:
     if isinstance(split.start, date):
         if not date_format and not is_date(column):
             raise UserError(f"'{column.name}' holds no dates. Give `from` as a number, or set `date_format`.")
@@ -55,10 +61,10 @@ def _by_time(column: Values, records: Records, split: ByTime, date_format: str |
         )
     else:
         times, start, shown = column.numbers, split.start, spelt(split.start)
-    return Labels((DEVELOPMENT, f"from {shown}"), np.where(np.isnan(times), -1, times >= start))
+    return Categories((DEVELOPMENT, f"from {shown}"), np.where(np.isnan(times), -1, times >= start))
 
 
-def _by_values(column: Values, split: ByColumn) -> Labels:
+def _by_values(column: Values, split: ByColumn) -> Categories:
     for value in (*split.develop, *split.test):
         if not column.among([spellings(value)]).any():
             raise UserError(f"In `rows`: {unknown(f'value of {column.name!r}:', value, column.labels.names)}")
@@ -67,10 +73,10 @@ def _by_values(column: Values, split: ByColumn) -> Labels:
         raise UserError(f"A value of '{column.name}' is under both `develop` and `test`. Choose one.")
     develop = develop if split.develop else ~test & ~column.blank
     test = test if split.test else ~develop & ~column.blank
-    return Labels((DEVELOPMENT, "test"), np.where(test, 1, np.where(develop, 0, -1)))
+    return Categories((DEVELOPMENT, "test"), np.where(test, 1, np.where(develop, 0, -1)))
 
 
-def _by_site(column: Values) -> Labels:
+def _by_site(column: Values) -> Categories:
     if not 2 <= column.distinct <= MAX_SITES:
         raise UserError(
             f"Validation by `site` needs 2 to {MAX_SITES} sites, and '{column.name}' has {column.distinct:,}."
@@ -78,7 +84,9 @@ def _by_site(column: Values) -> Labels:
     return column.labels
 
 
-def on_one_side(sides: Labels, groups: NDArray[np.int64], by_site: bool, findings: Findings) -> Labels:
+def on_one_side(
+    sides: Categories, groups: NDArray[np.int64], by_site: bool, findings: Findings
+) -> Categories:
     """Without the test rows of development patients; across sites, a patient stays at the first one."""
     placed = np.flatnonzero(sides.codes >= 0)
     order = placed if by_site else placed[np.argsort(sides.codes[placed], kind="stable")]
@@ -91,10 +99,10 @@ def on_one_side(sides: Labels, groups: NDArray[np.int64], by_site: bool, finding
         findings.notes.append(
             f"Left out: {counted(int(strays.sum()), 'row')} of patients who are also {where}."
         )
-    return Labels(sides.names, np.where(strays, -1, sides.codes))
+    return Categories(sides.names, np.where(strays, -1, sides.codes))
 
 
-def check_sides(sides: Labels, y: NDArray[np.int64], by_site: bool, findings: Findings) -> None:
+def check_sides(sides: Categories, y: NDArray[np.int64], by_site: bool, findings: Findings) -> None:
     """A set with one outcome can neither train a model nor give an AUC."""
     usable = 0
     for at, name in enumerate(sides.names):

@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from cohortbench.cohorts.findings import Findings, listing
+from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.values import Values, folded, spellings
-from cohortbench.plan.datasets import EVERY_COLUMN, Reading
-from cohortbench.plan.errors import UserError, unknown
-from cohortbench.plan.words import counted
+from cohortbench.config.datasets import EVERY_COLUMN, Reading
+from cohortbench.errors import UserError, unknown
+from cohortbench.words import counted, listing
 
 
 @dataclass(frozen=True, eq=False)

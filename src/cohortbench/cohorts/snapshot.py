@@ -1,69 +1,77 @@
-"""A `Cohort` as bytes, so that a file is read and checked once and every job gets the same arrays.
+"""A checked `Cohort` on disk, so that a file is read once and every job gets the same arrays."""
 
-The bytes are a row of NumPy `.npy` records: a JSON description first, then the arrays that it refers to.
-"""
-
-import io
 import json
-from dataclasses import asdict
+import zipfile
+from dataclasses import asdict, fields, is_dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cohortbench.cohorts.cohort import ClinicalScore, Cohort, Column, Labels
+from cohortbench.cohorts.cohort import Categories, ClinicalScore, Cohort, Column
+from cohortbench.fingerprints import fingerprint
+from cohortbench.outcomes import Outcome
+from cohortbench.plan.cohort_specs import Checked, CohortSize, CohortSpec
+from cohortbench.store.records import DamagedError
+from cohortbench.store.sealed import write_sealed
+from cohortbench.store.writing import writing
 
-
-def to_bytes(cohort: Cohort) -> bytes:
-    arrays: list[NDArray[Any]] = []
-
-    def stored(array: NDArray[Any]) -> int:
-        arrays.append(np.ascontiguousarray(array))
-        return len(arrays) - 1
-
-    def labels(each: Labels) -> list[Any]:
-        return [each.names, stored(each.codes)]
-
-    description = {
-        "name": cohort.name,
-        "x": stored(cohort.x),
-        "y": stored(cohort.y),
-        "columns": [asdict(column) for column in cohort.columns],
-        "outcome_name": cohort.outcome_name,
-        "outcome": labels(cohort.outcome),
-        "groups": None if cohort.groups is None else stored(cohort.groups),
-        "partition": cohort.partition and labels(cohort.partition),
-        "subgroups": {name: labels(each) for name, each in cohort.subgroups.items()},
-        "scores": [[score.name, stored(score.values), score.note] for score in cohort.scores],
-        "left_out": cohort.left_out,
-        "notes": cohort.notes,
-        "arrays": len(arrays),
-    }
-    stream = io.BytesIO()
-    for array in (np.frombuffer(json.dumps(description).encode(), np.uint8), *arrays):
-        np.save(stream, array, allow_pickle=False)
-    return stream.getvalue()
+_CLASSES = {kind.__name__: kind for kind in (Cohort, Column, Categories, ClinicalScore, Outcome)}
 
 
-def from_bytes(content: bytes) -> Cohort:
-    stream = io.BytesIO(content)
-    saved = json.loads(np.load(stream, allow_pickle=False).tobytes())
-    arrays = [np.load(stream, allow_pickle=False) for _ in range(saved["arrays"])]
+def write_snapshot(cohort_spec: CohortSpec, cohort: Cohort) -> None:
+    arrays: dict[str, Any] = {}
 
-    def labels(each: list[Any]) -> Labels:
-        return Labels(tuple(each[0]), arrays[each[1]])
+    def plain(value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            arrays[name := f"array{len(arrays)}"] = value
+            return {"array": name}
+        if is_dataclass(value):
+            state = {each.name: plain(getattr(value, each.name)) for each in fields(value)}
+            return {"class": type(value).__name__, "state": state}
+        if isinstance(value, dict):
+            return {"mapping": {key: plain(item) for key, item in value.items()}}
+        return [plain(item) for item in value] if isinstance(value, tuple) else value
 
-    return Cohort(
-        name=saved["name"],
-        x=arrays[saved["x"]],
-        y=arrays[saved["y"]],
-        columns=tuple(Column(**each | {"levels": tuple(each["levels"])}) for each in saved["columns"]),
-        outcome_name=saved["outcome_name"],
-        outcome=labels(saved["outcome"]),
-        groups=None if saved["groups"] is None else arrays[saved["groups"]],
-        partition=saved["partition"] and labels(saved["partition"]),
-        subgroups={name: labels(each) for name, each in saved["subgroups"].items()},
-        scores=tuple(ClinicalScore(name, arrays[values], note) for name, values, note in saved["scores"]),
-        left_out=saved["left_out"],
-        notes=tuple(saved["notes"]),
+    arrays["description"] = np.frombuffer(json.dumps(plain(cohort)).encode(), np.uint8)
+    with writing(cohort_spec.snapshot) as stream:
+        np.savez(stream, **arrays)
+    write_sealed(cohort_spec.findings_file, asdict(checked(cohort_spec, cohort)))
+
+
+def read_snapshot(cohort_spec: CohortSpec) -> Cohort:
+    def built(node: Any) -> Any:
+        match node:
+            case {"array": name}:
+                return arrays[name]
+            case {"class": name, "state": state}:
+                return _CLASSES[name](**{key: built(item) for key, item in state.items()})
+            case {"mapping": items}:
+                return {key: built(item) for key, item in items.items()}
+        return tuple(map(built, node)) if isinstance(node, list) else node
+
+    try:
+        with np.load(cohort_spec.snapshot, allow_pickle=False) as arrays:
+            return built(json.loads(arrays["description"].tobytes()))
+    except (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile):
+        raise DamagedError(cohort_spec.snapshot) from None
+
+
+def checked(cohort_spec: CohortSpec, cohort: Cohort) -> Checked:
+    columns = [(each.name, each.kind, len(each.levels), each.always_keep) for each in cohort.columns]
+    deciding = cohort.x, cohort.outcome, columns, cohort.groups, cohort.partition
+    return Checked(fingerprint(deciding).hex()[:20], size_of(cohort_spec, cohort))
+
+
+def size_of(cohort_spec: CohortSpec, cohort: Cohort) -> CohortSize:
+    sides = cohort.partition
+    development = cohort.y if sides is None or cohort_spec.site else cohort.y[sides.codes == 0]
+    return CohortSize(
+        rows=len(cohort.x),
+        development_rows=len(development),
+        columns=len(cohort.columns),
+        encoded_columns=sum(
+            len(c.levels) if c.kind == "nominal" and len(c.levels) > 2 else 1 for c in cohort.columns
+        ),
+        test_sets=len(sides.names) - (not cohort_spec.site) if sides else 0,
+        rarer_share=float(min(development.mean(), 1 - development.mean())),
     )

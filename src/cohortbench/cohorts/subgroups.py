@@ -5,17 +5,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from cohortbench.cohorts.cohort import Labels
-from cohortbench.cohorts.external import Part
+from cohortbench.cohorts.cohort import Categories
+from cohortbench.cohorts.external import SourceRows
 from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import Values, folded, spelt
-from cohortbench.plan.errors import UserError
+from cohortbench.errors import UserError
 
 MAX_SUBGROUPS = 20
 
 
-def read_subgroups(parts: Sequence[Part], findings: Findings) -> dict[str, Labels]:
+def read_subgroups(parts: Sequence[SourceRows], findings: Findings) -> dict[str, Categories]:
     """An external cohort that lacks the column is in no subgroup."""
     subgroups = {}
     for name, cuts in parts[0].settings.subgroups.items():
@@ -25,9 +25,9 @@ def read_subgroups(parts: Sequence[Part], findings: Findings) -> dict[str, Label
     return subgroups
 
 
-def _labels(values: Values | None, records: Records, cuts: Sequence[float]) -> Labels:
+def _labels(values: Values | None, records: Records, cuts: Sequence[float]) -> Categories:
     if values is None:
-        return Labels((), np.full(len(records), -1))
+        return Categories((), np.full(len(records), -1))
     if not cuts:
         if values.distinct > MAX_SUBGROUPS:
             raise UserError(
@@ -43,10 +43,10 @@ def _labels(values: Values | None, records: Records, cuts: Sequence[float]) -> L
     edges = sorted(set(cuts))
     between = (f"{spelt(low)} to under {spelt(high)}" for low, high in pairwise(edges))
     names = (f"under {spelt(edges[0])}", *between, f"{spelt(edges[-1])} or more")
-    return Labels(names, np.where(values.blank, -1, np.searchsorted(edges, values.numbers, "right")))
+    return Categories(names, np.where(values.blank, -1, np.searchsorted(edges, values.numbers, "right")))
 
 
-def stacked(labels: Sequence[Labels]) -> Labels:
+def stacked(labels: Sequence[Categories]) -> Categories:
     """The labels of several files, one under the other, matched by name."""
     names: dict[str, str] = {}
     for each in labels:
@@ -54,4 +54,4 @@ def stacked(labels: Sequence[Labels]) -> Labels:
             names.setdefault(folded(name), name)
     place = {key: at for at, key in enumerate(names)}
     codes = [np.array([*(place[folded(name)] for name in each.names), -1])[each.codes] for each in labels]
-    return Labels(tuple(names.values()), np.concatenate(codes))
+    return Categories(tuple(names.values()), np.concatenate(codes))

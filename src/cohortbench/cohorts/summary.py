@@ -5,8 +5,7 @@ from collections import Counter
 import numpy as np
 
 from cohortbench.cohorts.cohort import Cohort
-from cohortbench.cohorts.findings import listing
-from cohortbench.plan.words import counted
+from cohortbench.words import counted, listing
 
 
 def describe(cohort: Cohort) -> list[str]:

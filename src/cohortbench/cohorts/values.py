@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from cohortbench.cohorts.cohort import Labels
+from cohortbench.cohorts.cohort import Categories
 
 YES = frozenset({"yes", "true", "y", "t", "on", "1"})
 NO = frozenset({"no", "false", "n", "f", "off", "0"})
@@ -75,13 +75,13 @@ class Values:
         return np.unique(self.numbers[~np.isnan(self.numbers)])
 
     @cached_property
-    def labels(self) -> Labels:
+    def labels(self) -> Categories:
         """The column as categories: numbers in rising order, then words."""
         numbers = self._distinct_numbers()
         codes = np.where(np.isnan(self.numbers), -1, numbers.searchsorted(self.numbers))
         if self.codes is not None:
             codes = np.where(self.is_word, self.codes + len(numbers), codes)
-        return Labels((*map(spelt, numbers.tolist()), *self.words), codes)
+        return Categories((*map(spelt, numbers.tolist()), *self.words), codes)
 
     def among(self, wanted: Iterable[frozenset[str]]) -> NDArray[np.bool_]:
         """Which cells have one of these spellings."""

@@ -1,1 +1,1 @@
-"""Splits, stages and the store of cells."""
+"""Splits, the pipeline of a cell, and the workers that compute cells."""

@@ -1,18 +1,20 @@
 """Training rows as a table that owes nothing to the test rows or to the file's column order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.engine.splits import Training
 from cohortbench.methods.base import Transform
-from cohortbench.methods.table import Floats, Ints, Table
+from cohortbench.methods.features import Features
+from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True, eq=False)
 class Arrangement(Transform):
-    """Output column j is the cohort's column `order[j]`.
+    """Output column j is input column `order[j]`.
 
     Where training rows lack a level, column `recoded[i]` has its codes looked up in `codes[i]`: levels seen
     only outside the training rows become blanks.
@@ -24,6 +26,28 @@ class Arrangement(Transform):
 
     def apply(self, x: Floats) -> Floats:
         return _recode(x, self.recoded, self.codes).take(self.order, axis=1)
+
+    def makes(self, given: Features) -> Features:
+        seen = {
+            at: tuple(
+                level for level, code in zip(given[at].levels, codes, strict=False) if not np.isnan(code)
+            )
+            for at, codes in zip(self.recoded, self.codes, strict=True)
+        }
+        return [
+            replace(given[at], levels=seen[at]) if at in seen else given[at] for at in self.order.tolist()
+        ]
+
+    def of_columns(self, columns: Ints) -> tuple[Ints, "Arrangement"]:
+        """The input columns that these output columns need, and the arrangement of those alone."""
+        needed = np.sort(self.order[columns])
+        place = {column: at for at, column in enumerate(needed.tolist())}
+        lookups = {
+            place[at]: codes for at, codes in zip(self.recoded, self.codes, strict=True) if at in place
+        }
+        return needed, Arrangement(
+            needed.searchsorted(self.order[columns]), tuple(lookups), tuple(lookups.values())
+        )
 
 
 def arrange(cohort: Cohort, training: Training) -> tuple[Arrangement, Table]:
@@ -45,7 +69,7 @@ def arrange(cohort: Cohort, training: Training) -> tuple[Arrangement, Table]:
     groups = (
         None if cohort.groups is None else np.unique(cohort.groups[training.rows], return_inverse=True)[1]
     )
-    table = Table(x, cohort.y[training.rows], levels, ordinal, training.seed, groups=groups)
+    table = Table(x, cohort.outcome.rows(training.rows), levels, ordinal, training.seed, groups=groups)
     return Arrangement(order, recoded, codes), table.columns(order)
 
 

@@ -2,24 +2,25 @@
 
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from cohortbench.cohorts.snapshot import from_bytes
-from cohortbench.engine.pipeline import Pipeline, Setting, memo_for
+from cohortbench.cohorts.snapshot import read_snapshot
+from cohortbench.engine.fitting import fit_training
+from cohortbench.engine.pipeline import Pipeline, SplitCohort
 from cohortbench.engine.queues import Task
-from cohortbench.engine.scoring import Piece, Stop, score_piece, write_scored, write_stopped
+from cohortbench.engine.scoring import MeasuredOutput, Stop, measure_again, write_fitted, write_stopped
 from cohortbench.engine.selections import StoredSelections
-from cohortbench.engine.store import Status
 from cohortbench.engine.workers import Lost, run_tasks
 from cohortbench.methods.base import Skip
-from cohortbench.methods.sharing import note, sharing
+from cohortbench.methods.sharing import Memo, note, sharing
 from cohortbench.plan.cells import Cell
-from cohortbench.plan.plan import Plan
+from cohortbench.plan.costs import memo_bytes
+from cohortbench.store.records import Record, Status
 
 
 @dataclass
@@ -27,65 +28,75 @@ class _Progress:
     """A cell under way. It stops for the reason of its first training set that has one, on any core count."""
 
     cell: Cell
-    setting: Setting
+    split_cohort: SplitCohort
     pipeline: Pipeline
     due: set[int]
-    pieces: dict[int, Piece] = field(default_factory=dict)
+    outputs: dict[int, MeasuredOutput] = field(default_factory=dict)
     stop: Stop | None = None
 
-    def add(self, training: int, result: Piece | Stop | Lost) -> None:
+    def add(self, training: int, result: MeasuredOutput | Stop | Lost) -> None:
         self.due.remove(training)
-        if isinstance(result, Piece):
-            self.pieces[training] = result
+        if isinstance(result, MeasuredOutput):
+            self.outputs[training] = result
         elif isinstance(result, Lost):
             self.stop, self.due = Stop("failed", str(result)), set()
         else:
             self.stop, self.due = result, {each for each in self.due if each < training}
 
-    def write(self, results: Path) -> Status:
-        pieces, self.pieces = self.pieces, {}
+    def write(self) -> Status:
+        outputs, self.outputs = self.outputs, {}
         if self.stop:
-            write_stopped(results, self.cell, self.stop)
+            write_stopped(self.cell, self.stop)
             return self.stop.status
-        write_scored(results, self.cell, self.setting, self.pipeline, pieces)
+        write_fitted(self.cell, self.split_cohort, self.pipeline, outputs)
         return "ok"
 
 
 def compute_cells(
-    plan: Plan, cells: Sequence[Cell], workers: int, since: int = 0
+    cells: Sequence[Cell], workers: int, time_limit: float | None = None, since: int = 0
 ) -> Iterator[tuple[Cell, Status]]:
     """Yields each cell once its files are written. Stored selections older than `since` are made again."""
-    setting_of = _settings(plan)
+    split_cohort_of = _split_cohorts()
     started = []
     for cell in cells:
         try:
-            pipeline = Pipeline.of(cell, StoredSelections.of(cell, plan.results, since))
+            pipeline = Pipeline.of(cell.choices, cell.protocol, StoredSelections.of(cell, since))
             _import_libraries(cell)
         except Exception as error:
-            write_stopped(plan.results, cell, stop := _stop(error))
+            write_stopped(cell, stop := _stop(error))
             yield cell, stop.status
         else:
-            setting = setting_of(cell)
-            started.append(_Progress(cell, setting, pipeline, set(range(len(setting.splits.trainings)))))
-    memo = memo_for(each.setting.cohort for each in started)
+            split_cohort = split_cohort_of(cell)
+            started.append(
+                _Progress(cell, split_cohort, pipeline, set(range(len(split_cohort.splits.trainings))))
+            )
+    memo = Memo(memo_bytes(cell.cohort_spec.checked.size for cell in cells))
 
-    def work(at: int, training: int) -> Piece | Stop:
+    def work(at: int, training: int) -> MeasuredOutput | Stop:
         each = started[at]
         try:
             with sharing(memo), warnings.catch_warnings():
                 warnings.showwarning = _note_warning
-                return score_piece(each.setting, training, each.cell, each.pipeline)
+                output = fit_training(each.split_cohort, training, each.pipeline)
+            return MeasuredOutput.of(each.split_cohort, training, each.pipeline, output)
         except Exception as error:
             return _stop(error)
 
     def wanted(at: int, training: int) -> bool:
         return training in started[at].due
 
-    for at, training, result in run_tasks(tasks_of(started), work, wanted, workers, plan.config.time_limit):
+    for at, training, result in run_tasks(tasks_of(started), work, wanted, workers, time_limit):
         if wanted(at, training):
             started[at].add(training, result)
             if not started[at].due:
-                yield started[at].cell, started[at].write(plan.results)
+                yield started[at].cell, started[at].write()
+
+
+def measure_cells(records: Mapping[Cell, Record]) -> None:
+    """Bring the metrics of finished cells up to date, without a fit."""
+    split_cohort_of = _split_cohorts()
+    for cell, record in records.items():
+        measure_again(cell, record, split_cohort_of(cell))
 
 
 def tasks_of(started: Sequence[_Progress]) -> list[Task]:
@@ -98,28 +109,28 @@ def tasks_of(started: Sequence[_Progress]) -> list[Task]:
 
 
 def _family(each: _Progress) -> object:
-    return each.setting, each.cell.selection_key, each.cell.classifier
+    return each.split_cohort, each.cell.selection_recipe, each.cell.classifier
 
 
-def _settings(plan: Plan) -> Callable[[Cell], Setting]:
-    cohorts, settings = {}, {}
+def _split_cohorts() -> Callable[[Cell], SplitCohort]:
+    cohorts, split_cohorts = {}, {}
 
-    def setting_of(cell: Cell) -> Setting:
-        key = cell.sample.key
+    def split_cohort_of(cell: Cell) -> SplitCohort:
+        key = cell.cohort_spec.key
         if key not in cohorts:
-            cohorts[key] = from_bytes(plan.snapshot(cell.sample).read_bytes())
-        if (key, cell.protocol) not in settings:
-            settings[key, cell.protocol] = Setting(cohorts[key], cell.protocol)
-        return settings[key, cell.protocol]
+            cohorts[key] = read_snapshot(cell.cohort_spec)
+        if (key, cell.protocol) not in split_cohorts:
+            split_cohorts[key, cell.protocol] = SplitCohort(cohorts[key], cell.protocol)
+        return split_cohorts[key, cell.protocol]
 
-    return setting_of
+    return split_cohort_of
 
 
 def _import_libraries(cell: Cell) -> None:
-    """Once, before forking. An extra's library may start threads, so each worker imports that itself."""
+    """Those that a user's class will need, once, before forking."""
     for choice in cell.choices:
         for each in choice.family():
-            for module in () if each.spec.extra else each.spec.imports:
+            for module in each.spec.imports if each.is_own else ():
                 import_module(module)
 
 

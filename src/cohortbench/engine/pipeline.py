@@ -1,30 +1,40 @@
-"""A cell's pipeline on one training set: impute, select, treat, fit."""
+"""A cell's pipeline on one training set: impute, select, resample, fit."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.cohorts.cohort import Cohort
+from cohortbench.config.protocol import Protocol, Thinning
 from cohortbench.engine.arrangement import Arrangement, arrange
 from cohortbench.engine.splits import Splits, Training, make_splits
 from cohortbench.methods import stages
-from cohortbench.methods.base import Classifier, Model, Prepared, Selection, Selector, Transform
+from cohortbench.methods.base import (
+    Classifier,
+    Imputation,
+    Imputer,
+    Model,
+    Prepared,
+    Selection,
+    Selector,
+    Steps,
+    Transform,
+)
 from cohortbench.methods.build import build, build_learner
-from cohortbench.methods.imputation import Imputer, impute
 from cohortbench.methods.learner import Learner
-from cohortbench.methods.sharing import Memo, shared
-from cohortbench.methods.table import Floats, Table
-from cohortbench.plan.batches import memo_megabytes
-from cohortbench.plan.cells import Cell
-from cohortbench.plan.protocol import Protocol, Thinning
+from cohortbench.methods.sharing import shared
+from cohortbench.methods.table import Table
+from cohortbench.outcomes import Outcome
+from cohortbench.specs.choices import Choice
 
 Select = Callable[[Table, Selector, Training], Selection]
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
+class SplitCohort:
     """A cohort under a protocol: what cells must have in common to share any stage."""
 
     cohort: Cohort
@@ -37,60 +47,63 @@ class Setting:
 
 @dataclass(frozen=True)
 class Pipeline:
+    imputation: Imputation
     selector: Selector
     learner: Learner
     select: Select  # how selections are obtained, which may be from disk
 
     @classmethod
-    def of(cls, cell: Cell, select: Select | None = None) -> "Pipeline":
-        learner = build_learner(cell.classifier, cell.resampling, blanks=cell.protocol.impute == "none")
-        return cls(build(cell.selector), learner, select or _select)
+    def of(
+        cls, choices: tuple[Choice, Choice, Choice], protocol: Protocol, select: Select | None = None
+    ) -> "Pipeline":
+        selector, classifier, resampling = choices
+        imputation = build(protocol.imputation)
+        learner = build_learner(classifier, resampling, blanks=imputation.can("missing"))
+        return cls(imputation, build(selector), learner, select or _select)
 
 
 @dataclass(frozen=True, eq=False)
-class Front(Transform):
-    """From a cohort's columns to the ones that the classifier sees."""
+class Preprocessed:
+    """A training set after imputation and selection, and how other rows are brought into its columns."""
 
-    arrangement: Arrangement
-    imputer: Imputer | None
+    train: Table
+    needed: Ints  # the cohort's columns that `transform` reads
+    transform: Transform
+    order: Ints  # the cohort's columns, as the selector saw them
     selection: Selection
 
-    def apply(self, x: Floats) -> Floats:
-        x = self.arrangement.apply(x)
-        return self.selection.apply(x if self.imputer is None else self.imputer.apply(x))
+    def inputs(self, cohort: Cohort, rows: Ints) -> Floats:
+        x = cohort.x[rows]
+        return x if len(self.needed) == x.shape[1] else x.take(self.needed, axis=1)
 
 
-def memo_for(cohorts: Iterable[Cohort]) -> Memo:
-    largest = max((cohort.x.nbytes for cohort in cohorts), default=0)
-    return Memo(round(memo_megabytes(largest / 2**20) * 2**20))
-
-
-def fit_front(setting: Setting, training: Training, pipeline: Pipeline) -> tuple[Front, Table]:
-    """Imputation and selection, and the training rows after them."""
-    flaws = setting.protocol.as_published
-    if not setting.protocol.selects_once:
-        front, train = _front(setting, training, pipeline.selector, pipeline.select)
+def preprocess(split_cohort: SplitCohort, training: Training, pipeline: Pipeline) -> Preprocessed:
+    protocol, methods = split_cohort.protocol, (pipeline.imputation, pipeline.selector, pipeline.select)
+    if protocol.selects_once:
+        everyone = split_cohort.splits.development
+        done = _preprocessed(split_cohort, everyone, *methods)
+        train = done.train.rows(everyone.rows.searchsorted(training.rows))
+        done = replace(done, train=replace(train, seed=training.seed))
     else:
-        everyone = setting.splits.development
-        front, train = _front(setting, everyone, pipeline.selector, pipeline.select)
-        train = replace(train.rows(everyone.rows.searchsorted(training.rows)), seed=training.seed)
-    return front, _thinned(train, flaws.thin) if flaws and flaws.thin else train
+        done = _preprocessed(split_cohort, training, *methods)
+    thinning = protocol.as_published and protocol.as_published.thin
+    return replace(done, train=_thinned(done.train, thinning)) if thinning else done
 
 
-def fit_model(setting: Setting, training: Training, pipeline: Pipeline) -> Model:
-    """The whole pipeline as one model of the cohort's columns."""
-    front, train = fit_front(setting, training, pipeline)
-    return Prepared(front, stages.fit(train, pipeline.learner))
+def fit_model(preprocessed: Preprocessed, learner: Learner) -> Model:
+    """The whole pipeline as one model of the columns that it needs."""
+    return Prepared(preprocessed.transform, stages.fit(preprocessed.train, learner))
 
 
-def score(train: Table, learner: Learner, x: Floats) -> Floats:
-    """The scores that the learner, fitted to `train`, gives to new rows."""
+def score(preprocessed: Preprocessed, learner: Learner, inputs: Floats) -> Floats:
+    """What `fit_model` gives these rows, with every stage shared that can be."""
+    train, x = preprocessed.train, preprocessed.transform.apply(inputs)
     # The outcomes of test rows never enter a stage.
-    test = Table(x, np.zeros(len(x), dtype=np.int64), train.levels, train.ordinal)
+    test = Table(x, Outcome(np.zeros(len(x), dtype=np.int64)), train.levels, train.ordinal)
     if learner.calibrate != "none":
         return _scores(train, learner, test)
-    # Keyed by the treated rows, one fit serves every cut-off and every ratio that gives the same labels.
-    return _scores(learner.treated(train), learner.chosen(train), test)
+    # Keyed by the resampled rows, one fit serves every cut-off and every ratio that gives the same labels.
+    return _scores(learner.resampled(train), learner.chosen(train), test)
 
 
 def _select(train: Table, selector: Selector, training: Training) -> Selection:
@@ -98,25 +111,32 @@ def _select(train: Table, selector: Selector, training: Training) -> Selection:
 
 
 @shared
-def _imputed(setting: Setting, training: Training, fill: bool) -> tuple[Arrangement, Imputer | None, Table]:
-    arrangement, train = arrange(setting.cohort, training)
-    if not fill:
-        return arrangement, None, train
-    how = setting.protocol.impute
-    return arrangement, *impute(train, "median" if how == "none" else how)
+def _imputed(
+    split_cohort: SplitCohort, training: Training, imputation: Imputation | None
+) -> tuple[Arrangement, Imputer | None, Table]:
+    arrangement, train = arrange(split_cohort.cohort, training)
+    return (arrangement, *imputation.impute(train)) if imputation else (arrangement, None, train)
 
 
 @shared
-def _front(setting: Setting, training: Training, selector: Selector, select: Select) -> tuple[Front, Table]:
-    arrangement, imputer, train = _imputed(setting, training, setting.protocol.impute != "none")
+def _preprocessed(
+    split_cohort: SplitCohort, training: Training, imputation: Imputation, selector: Selector, select: Select
+) -> Preprocessed:
+    arrangement, imputer, train = _imputed(
+        split_cohort, training, None if imputation.can("missing") else imputation
+    )
     selection = select(train, selector, training)
     if selection.projection is not None and imputer is None:
         # New columns cannot be made from blanks.
-        arrangement, imputer, train = _imputed(setting, training, True)
-    always = [at for at, column in enumerate(arrangement.order) if setting.cohort.columns[column].always_keep]
-    if always:
+        arrangement, imputer, train = _imputed(split_cohort, training, imputation)
+    columns = split_cohort.cohort.columns
+    if always := [at for at, column in enumerate(arrangement.order) if columns[column].always_keep]:
         selection = replace(selection, columns=np.union1d(selection.columns, always).astype(np.int64))
-    return Front(arrangement, imputer, selection), stages.selected(train, selection)
+    read = np.arange(train.width) if selection.projection else selection.columns
+    needed, narrowed = arrangement.of_columns(read)
+    steps = (narrowed, imputer and imputer.of_columns(read), selection.projection and selection)
+    transform = Steps(tuple(step for step in steps if step))
+    return Preprocessed(stages.selected(train, selection), needed, transform, arrangement.order, selection)
 
 
 @shared

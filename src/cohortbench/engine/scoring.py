@@ -1,35 +1,18 @@
-"""Scoring a cell on one training set, and putting those pieces together as its files."""
+"""Measuring a cell's predictions, and writing its files."""
 
-import zlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cohortbench.engine.pipeline import Front, Pipeline, Setting, fit_front, score
-from cohortbench.engine.predictions import Predictions
-from cohortbench.engine.sealed import write_sealed
+from cohortbench.engine.fitting import FoldOutput
+from cohortbench.engine.pipeline import Pipeline, SplitCohort
 from cohortbench.engine.splits import Split
-from cohortbench.engine.store import FORMAT, Record, Status
-from cohortbench.methods.sharing import Account, accounting
-from cohortbench.methods.table import Floats, Table
-from cohortbench.metrics.measures import MEASURES, by_repeat, measure, metrics, overall, pool
+from cohortbench.metrics.measures import Measures, by_repeat, measure, metrics, overall, pool, stacked
 from cohortbench.plan.cells import Cell
-from cohortbench.plan.files import write_whole
-from cohortbench.plan.keys import version, versions
-
-
-@dataclass(frozen=True, eq=False)
-class Piece:
-    """One training set's part of a cell. Only a training set of an outer split has the last three."""
-
-    measures: list[Floats]  # for each split that it serves
-    account: Account
-    scores: list[Floats] = field(default_factory=list)
-    facts: dict[str, Any] = field(default_factory=dict)
-    selection: dict[str, Any] | None = None
+from cohortbench.plan.keys import metrics_key, version, versions
+from cohortbench.store.predictions import Predictions, read_predictions
+from cohortbench.store.records import FoldRecord, Record, SelectionRecord, Status, write_record
 
 
 @dataclass(frozen=True)
@@ -40,109 +23,116 @@ class Stop:
     reason: str
 
 
-def score_piece(setting: Setting, at: int, cell: Cell, pipeline: Pipeline) -> Piece:
-    splits, cohort, learner = setting.splits, setting.cohort, pipeline.learner
-    served = splits.served_by[at]
-    with accounting() as account:
-        front, train = fit_front(setting, splits.trainings[at], pipeline)
-        x = front.apply(cohort.x[np.concatenate([split.test for split in served])])
-        together = score(train, learner, x)
-    if not np.isfinite(together).all():
-        raise ValueError("The model gave scores that are not finite numbers.")
-    scores = np.split(together, np.cumsum([len(split.test) for split in served[:-1]], dtype=np.int64))
-    cut, probabilities = learner.cut, learner.can("probabilities")
-    measures = [
-        measure(cohort.y[s.test], each, cut, probabilities) for s, each in zip(served, scores, strict=True)
-    ]
-    if at not in splits.outer_trainings:
-        return Piece(measures, account)
-    selection = None
-    if at == splits.outer[0].training and (front.selection.scores is not None or front.selection.details):
-        names = [cohort.columns[column].name for column in front.arrangement.order]
-        selection = {"columns": names, "scores": front.selection.scores, **front.selection.details}
-    return Piece(measures, account, scores, _facts(setting, cell, pipeline, front, train), selection)
+@dataclass(frozen=True, eq=False)
+class MeasuredOutput:
+    """Workers measure what they predict, so that the one process that writes does not hold them up."""
+
+    output: FoldOutput
+    measures: list[Measures]
+
+    @classmethod
+    def of(
+        cls, split_cohort: SplitCohort, at: int, pipeline: Pipeline, output: FoldOutput
+    ) -> "MeasuredOutput":
+        y, learner = split_cohort.cohort.y, pipeline.learner
+        served = zip(split_cohort.splits.served_by[at], output.scores, strict=True)
+        cut, probabilities = learner.cut, learner.can("probabilities")
+        return cls(output, [measure(y[split.test], scores, cut, probabilities) for split, scores in served])
 
 
-def _facts(setting: Setting, cell: Cell, pipeline: Pipeline, front: Front, train: Table) -> dict[str, Any]:
-    learner, selection, columns = pipeline.learner, front.selection, setting.cohort.columns
-    kept = np.sort(front.arrangement.order[selection.columns])
-    facts: dict[str, Any] = {
-        "features": "all" if len(kept) == len(columns) else [columns[at].name for at in kept],
-        "feature_count": train.width,
-        "training_rows": len(train),
-        "training_prevalence": train.prevalence,
-        "fitted_prevalence": learner.treated(train).prevalence,
-    }
-    if len(learner.candidates) > 1:
-        facts["tuned"] = cell.classifier.candidates()[learner.candidates.index(learner.chosen(train))].label
-    if "curve" in selection.details:
-        facts["curve"] = selection.details["curve"]
-    return facts
+def write_stopped(cell: Cell, stop: Stop) -> None:
+    write_record(cell.path, _record(cell, stop.status, stop.reason), None)
 
 
-def write_stopped(results: Path, cell: Cell, stop: Stop) -> None:
-    write_sealed(results / cell.file, vars(_record(cell, stop.status, stop.reason)))
-    (results / cell.predictions_file).unlink(missing_ok=True)
-
-
-def write_scored(
-    results: Path, cell: Cell, setting: Setting, pipeline: Pipeline, pieces: Mapping[int, Piece]
+def write_fitted(
+    cell: Cell, split_cohort: SplitCohort, pipeline: Pipeline, outputs: Mapping[int, MeasuredOutput]
 ) -> None:
-    splits = setting.splits
-
-    def position(split: Split) -> int:
-        return splits.served_by[split.training].index(split)
-
-    def measured(these: tuple[Split, ...]) -> Floats:
-        return np.array([pieces[split.training].measures[position(split)] for split in these])
-
-    outer = measured(splits.outer)
-    content = Predictions(
-        np.concatenate([split.test for split in splits.outer]),
-        np.concatenate([pieces[split.training].scores[position(split)] for split in splits.outer]),
-        outer,
-        np.array([pool(measured(inner)) for inner in splits.inner]).reshape(-1, len(MEASURES)),
-    ).to_bytes()
-    values, undefined = overall(by_repeat(outer, splits.repeats))
-    if values["auc"] is not None and (gaps := int(np.isnan(outer[:, MEASURES.index("auc")]).sum())):
-        undefined["auc"] = (
-            f"the test rows have only one outcome in {gaps} of {len(outer)} folds, which are left out"
-        )
-    used = [pieces[at].account for at in sorted(splits.outer_trainings)]
+    splits = split_cohort.splits
+    logs = [outputs[at].output.fit_log for at in sorted(splits.outer_trainings)]
+    first = outputs[splits.outer[0].training].output.facts
+    assert first
     record = replace(
         _record(cell, "ok"),
-        metrics=values,
-        undefined=undefined,
-        warnings=list(dict.fromkeys(note for account in used for note in account.notes)),
-        cpu_seconds=round(sum(account.seconds for account in used), 6),
+        warnings=list(dict.fromkeys(note for log in logs for note in log.notes)),
+        cpu_seconds=round(sum(log.seconds for log in logs), 6),
         probabilities=pipeline.learner.can("probabilities"),
         cut=pipeline.learner.cut,
-        folds=_folds(splits.outer, outer, pieces),
-        selection=pieces[splits.outer[0].training].selection,
+        folds=[_fold(cell, split, outputs[split.training].output) for split in splits.outer],
         splits_checksum=splits.checksum,
-        predictions_checksum=zlib.crc32(content),
     )
-    # The score file comes last: once it exists, the cell is whole.
-    write_whole(results / cell.predictions_file, content)
-    write_sealed(results / cell.file, vars(record))
+    if first.selection:
+        names, selection = first.selection
+        scores = None if selection.scores is None else selection.scores.tolist()
+        record = replace(record, selection=SelectionRecord(names, scores, selection.details))
+    scored = {
+        split: each
+        for at, done in outputs.items()
+        for split, *each in zip(splits.served_by[at], done.output.scores, done.measures, strict=True)
+    }
+    _write_measured(cell, record, split_cohort, scored)
 
 
-def _folds(splits: tuple[Split, ...], measures: Floats, pieces: Mapping[int, Piece]) -> list[dict[str, Any]]:
-    columns = metrics(measures)
+def measure_again(cell: Cell, record: Record, split_cohort: SplitCohort) -> None:
+    """After a change to the metrics, from the stored predictions."""
+    assert record.cut is not None
+    stored, splits, y = read_predictions(cell.path, record), split_cohort.splits, split_cohort.cohort.y
+    every = zip((*splits.outer, *splits.every_inner), (*stored.by_split, *stored.by_inner_split), strict=True)
+    scored = {
+        split: (scores, measure(y[split.test], scores, record.cut, bool(record.probabilities)))
+        for split, scores in every
+    }
+    _write_measured(cell, record, split_cohort, scored)
+
+
+def _write_measured(
+    cell: Cell, record: Record, split_cohort: SplitCohort, scored: Mapping[Split, Sequence]
+) -> None:
+    """`scored` has the scores and the measures of every split, outer and inner."""
+    splits = split_cohort.splits
+    outer, inner = (
+        stacked(scored[split][1] for split in each) for each in (splits.outer, splits.every_inner)
+    )
+    if splits.inner:
+        inner = pool(inner, np.repeat(np.arange(len(splits.inner)), list(map(len, splits.inner))))
+    values, undefined = overall(by_repeat(outer, splits.repeats))
+    if values["auc"] is not None and (gaps := int(np.isnan(outer["auc"]).sum())):
+        undefined["auc"] = (
+            f"the test rows have only one outcome in {gaps} of {len(splits.outer)} folds, which are left out"
+        )
+    columns = metrics(outer)
     table = np.column_stack(list(columns.values()))
     rows = np.where(np.isnan(table), None, table).tolist()  # type: ignore[call-overload]
-    return [
-        {"repeat": split.repeat, "fold": split.fold}
-        | ({"label": split.label} if split.label else {})
-        | dict(zip(columns, row, strict=True))
-        | pieces[split.training].facts
-        for split, row in zip(splits, rows, strict=True)
+    folds = [
+        replace(fold, metrics=dict(zip(columns, row, strict=True)))
+        for fold, row in zip(record.folds, rows, strict=True)
     ]
+    held_out = (
+        [(split.test, scored[split][0]) for split in each] for each in (splits.outer, splits.every_inner)
+    )
+    predictions = Predictions.of(next(held_out), next(held_out), outer, inner)
+    record = replace(record, metrics=values, undefined=undefined, folds=folds, metrics_key=metrics_key())
+    write_record(cell.path, record, predictions.to_bytes())
+
+
+def _fold(cell: Cell, split: Split, output: FoldOutput) -> FoldRecord:
+    facts = output.facts
+    assert facts
+    return FoldRecord(
+        split.repeat,
+        split.fold,
+        facts.features,
+        facts.feature_count,
+        facts.training_rows,
+        facts.training_prevalence,
+        facts.fitted_prevalence,
+        split.label or None,
+        None if facts.tuned is None else cell.classifier.candidates()[facts.tuned].label,
+        facts.curve,
+    )
 
 
 def _record(cell: Cell, status: Status, reason: str = "") -> Record:
     return Record(
-        FORMAT,
         cell.dataset,
         cell.selector.plain,
         cell.classifier.plain,
@@ -151,6 +141,6 @@ def _record(cell: Cell, status: Status, reason: str = "") -> Record:
         status,
         reason,
         key=cell.key,
-        data_digest=cell.sample.source.data_digest,
+        data_digest=cell.cohort_spec.source.data_digest,
         versions={"cohortbench": version("cohortbench"), **versions(cell.choices)},
     )

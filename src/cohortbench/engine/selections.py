@@ -5,13 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from cohortbench.engine.sealed import read_sealed, write_sealed
 from cohortbench.engine.splits import Training
 from cohortbench.methods import stages
 from cohortbench.methods.base import Selection, Selector
-from cohortbench.methods.sharing import Account, accounting, charge
+from cohortbench.methods.sharing import FitLog, charge, logging_fits
 from cohortbench.methods.table import Table
-from cohortbench.plan.cells import SELECTIONS, Cell
+from cohortbench.plan.cells import Cell
+from cohortbench.store.layout import SELECTIONS
+from cohortbench.store.sealed import read_sealed, write_sealed
 
 
 @dataclass(frozen=True)
@@ -22,25 +23,25 @@ class StoredSelections:
     since: int
 
     @classmethod
-    def of(cls, cell: Cell, results: Path, since: int) -> "StoredSelections | None":
-        slow = any("slow" in choice.spec.abilities for choice in cell.selector.family())
-        return cls(results / SELECTIONS / cell.selection_key, since) if slow else None
+    def of(cls, cell: Cell, since: int) -> "StoredSelections | None":
+        slow = any(choice.can("slow") for choice in cell.selector.family())
+        return cls(cell.cohort_spec.results / SELECTIONS / cell.selection_key, since) if slow else None
 
     def __call__(self, train: Table, selector: Selector, training: Training) -> Selection:
         path = self.folder / f"{training.name.replace(' ', '_')}.json"
         if stored := read_sealed(path, self.since):
-            charge(Account(dict.fromkeys(stored["notes"]), stored["seconds"]))
+            charge(FitLog(dict.fromkeys(stored["notes"]), stored["seconds"]))
             scores = None if stored["scores"] is None else np.array(stored["scores"], dtype=float)
             return Selection(np.array(stored["columns"], dtype=np.int64), None, scores, stored["details"])
-        with accounting() as account:
+        with logging_fits() as fit_log:
             selection = stages.select(train, selector)
         if selection.projection is None:
             stored = {
                 "columns": selection.columns,
                 "scores": selection.scores,
                 "details": selection.details,
-                "notes": list(account.notes),
-                "seconds": account.seconds,
+                "notes": list(fit_log.notes),
+                "seconds": fit_log.seconds,
             }
             write_sealed(path, stored)
         return selection

@@ -8,12 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
+from cohortbench.arrays import Ints
 from cohortbench.cohorts.cohort import Cohort
+from cohortbench.config.protocol import Protocol, Validation
+from cohortbench.errors import UserError
 from cohortbench.methods.folds import assign_folds, most_folds
-from cohortbench.methods.table import Ints
-from cohortbench.plan.errors import UserError
-from cohortbench.plan.protocol import Protocol, Validation
-from cohortbench.plan.samples import Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +51,10 @@ class Splits:
         return frozenset(split.training for split in self.outer)
 
     @cached_property
+    def every_inner(self) -> tuple[Split, ...]:
+        return tuple(each for splits in self.inner for each in splits)
+
+    @cached_property
     def checksum(self) -> str:
         """Equal for two cells only if their scores are paired."""
         state = hashlib.sha256()
@@ -63,7 +66,7 @@ class Splits:
     def served_by(self) -> list[list[Split]]:
         """For each training, the outer and inner splits that it is scored on."""
         served: list[list[Split]] = [[] for _ in self.trainings]
-        for split in dict.fromkeys([*self.outer, *(each for splits in self.inner for each in splits)]):
+        for split in dict.fromkeys([*self.outer, *self.every_inner]):
             served[split.training].append(split)
         return served
 
@@ -83,13 +86,6 @@ def make_splits(cohort: Cohort, protocol: Protocol) -> Splits:
         splitter.partitions()
     development = named_training("all rows", splitter.development, by.seed)
     return Splits(tuple(splitter.trainings), tuple(splitter.outer), tuple(splitter.inner), development)
-
-
-def own_rows(sample: Sample, cohort: Cohort) -> Ints:
-    """Every row of the dataset, those set aside for testing too, but none of an external cohort."""
-    if sample.external and cohort.partition:
-        return np.flatnonzero(cohort.partition.codes == 0)
-    return np.arange(len(cohort.y))
 
 
 def named_training(name: str, rows: Ints, seed: int) -> Training:
@@ -195,7 +191,9 @@ class _Splitter:
         raise UserError(f"The rarer outcome occurs in only {most} {where}, too few for {folds} folds. {fix}")
 
     def _folds(self, rows: Ints, folds: int, random: np.random.RandomState) -> Ints:
-        return assign_folds(self.cohort.y[rows] * self.by.stratify, self._groups(rows), folds, random)
+        return assign_folds(
+            self.cohort.outcome.strata[rows] * self.by.stratify, self._groups(rows), folds, random
+        )
 
     def _most_folds(self, rows: Ints) -> int:
         return most_folds(self.cohort.y[rows], self._groups(rows))

@@ -9,6 +9,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from cohortbench.arrays import Floats
 from cohortbench.estimators.fitting import Estimator
 from cohortbench.estimators.outcomes import read_weights
 from cohortbench.estimators.parameters import chosen
@@ -16,9 +17,8 @@ from cohortbench.methods import stages
 from cohortbench.methods.base import Prepared
 from cohortbench.methods.build import build_learner
 from cohortbench.methods.sharing import Memo, sharing
-from cohortbench.methods.table import Floats
-from cohortbench.plan.choices import Choice
-from cohortbench.plan.specs.declare import Option, method
+from cohortbench.specs.choices import Choice
+from cohortbench.specs.declare import Option, method
 
 RESAMPLING = method("resampling", "none", "How imbalance is handled, inside any inner folds")
 MEMO_BYTES = 256 << 20

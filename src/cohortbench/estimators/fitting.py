@@ -10,18 +10,20 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import ClassifierTags, check_random_state
 
+from cohortbench.arrays import Flags, Floats
+from cohortbench.errors import ConfigError
 from cohortbench.estimators.frames import Header
 from cohortbench.estimators.outcomes import read_groups, read_labels
 from cohortbench.estimators.parameters import Parameters
-from cohortbench.methods.base import Method
+from cohortbench.methods.base import Imputer, Method
 from cohortbench.methods.build import build
-from cohortbench.methods.imputation import Imputer, impute
+from cohortbench.methods.imputation.typical import impute
 from cohortbench.methods.own import verify
-from cohortbench.methods.sharing import accounting
-from cohortbench.methods.table import Flags, Floats, Table
-from cohortbench.plan.choices import Choice
-from cohortbench.plan.errors import ConfigError
-from cohortbench.plan.specs.declare import Option, whole, word
+from cohortbench.methods.sharing import logging_fits
+from cohortbench.methods.table import Table
+from cohortbench.outcomes import Outcome
+from cohortbench.specs.choices import Choice
+from cohortbench.specs.declare import Option, whole, word
 
 IMPUTE = word("auto", "How blanks are filled", ("auto", "median", "mean", "mode", "none"))
 POSITIVE = Option("word", None, "The label of the event; by default the later in sorted order")
@@ -54,17 +56,19 @@ class Estimator(Parameters):
         """Learn the header and the labels, and code the rows."""
         for learned in [key for key in vars(self) if key.endswith("_")]:
             delattr(self, learned)
-        treatments = [each for each in _family(choices) if each.axis == "resampling" and each.name != "none"]
+        resamplings = [each for each in _family(choices) if each.axis == "resampling" and each.name != "none"]
         header = Header.of(rows)
         x = header.coded(rows)
-        costs = any(each.options.get("ratio") for each in treatments)
+        costs = any(each.options.get("ratio") for each in resamplings)
         self._labels, events = read_labels(y, len(x), self.positive, costs)
         self._header, self.n_features_in_ = header, x.shape[1]
         if header.names is not None and header.names.inferred_type == "string":
             self.feature_names_in_ = header.names.to_numpy(dtype=object)
-        invents = any(each.name in ("rose", "smote") or each.is_own for each in treatments)
+        invents = any(each.name in ("rose", "smote") or each.is_own for each in resamplings)
         ordinal = header.ordinal | (_two_valued(x) & (header.levels == 0)) if invents else header.ordinal
-        return Table(x, events, header.levels, ordinal, self._seed(), groups=read_groups(groups, len(x)))
+        return Table(
+            x, Outcome(events), header.levels, ordinal, self._seed(), groups=read_groups(groups, len(x))
+        )
 
     def _seed(self) -> int:
         given = self.random_state
@@ -85,9 +89,9 @@ class Estimator(Parameters):
     @contextmanager
     def _noting(self) -> Iterator[None]:
         """What a cell would list as its warnings becomes Python warnings, and `notes_`."""
-        with accounting() as account:
+        with logging_fits() as fit_log:
             yield
-        self.notes_ = list(account.notes)
+        self.notes_ = list(fit_log.notes)
         for message in self.notes_:
             warnings.warn(message, stacklevel=4)
 

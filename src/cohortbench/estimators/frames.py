@@ -9,8 +9,8 @@ import pandas as pd
 from pandas.api import types
 from sklearn.utils import check_array
 
-from cohortbench.methods.table import Flags, Floats, Ints
-from cohortbench.plan.errors import UserError
+from cohortbench.arrays import Flags, Floats, Ints
+from cohortbench.errors import UserError
 
 MAX_TEXT_LEVELS = 1000
 _FLOAT = np.dtype(np.float64)

@@ -8,14 +8,14 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils import column_or_1d
 
-from cohortbench.methods.table import Floats, Ints
-from cohortbench.plan.errors import UserError
+from cohortbench.arrays import Floats, Ints
+from cohortbench.errors import UserError
 
 _EVIDENT = (["0", "1"], ["0.0", "1.0"], ["-1", "1"], ["-1.0", "1.0"], ["false", "true"], ["no", "yes"])
 
 
 @dataclass(frozen=True, eq=False)
-class Labels:
+class ClassLabels:
     classes: NDArray[Any]  # sorted, as scikit-learn has them
     event: int  # the position of the event among them
 
@@ -23,7 +23,7 @@ class Labels:
         return self.classes[y if self.event else 1 - y]
 
 
-def read_labels(y: Any, rows: int, positive: Any = None, costs: bool = False) -> tuple[Labels, Ints]:
+def read_labels(y: Any, rows: int, positive: Any = None, costs: bool = False) -> tuple[ClassLabels, Ints]:
     """The two labels, and 1 for each event. Where `costs` depend on which is the event, none is guessed."""
     if y is None:
         raise UserError("This estimator requires y to be passed, but the target y is None.")
@@ -52,7 +52,7 @@ def read_labels(y: Any, rows: int, positive: Any = None, costs: bool = False) ->
             f"positive={labels[1]!r}."
         )
     event = 1 if positive is None else labels.index(positive)
-    return Labels(classes, event), (values == classes[event]).astype(np.int64)
+    return ClassLabels(classes, event), (values == classes[event]).astype(np.int64)
 
 
 def read_weights(weights: Any, rows: int) -> Floats | None:

@@ -6,10 +6,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from cohortbench.plan.choices import Choice, choose, is_import_path
-from cohortbench.plan.errors import ConfigError, unknown
-from cohortbench.plan.specs import EVERY_CLASSIFIER, REGISTRY
-from cohortbench.plan.specs.declare import Axis, Option
+from cohortbench.errors import ConfigError, unknown
+from cohortbench.specs import EVERY_CLASSIFIER, REGISTRY
+from cohortbench.specs.choices import Choice, choose, is_import_path
+from cohortbench.specs.declare import Axis, Option
 
 
 class Parameters(BaseEstimator):

@@ -1,4 +1,4 @@
-"""A treatment of imbalance as an imbalanced-learn sampler."""
+"""A way of resampling as an imbalanced-learn sampler."""
 
 from dataclasses import replace
 from typing import Any, Self
@@ -6,16 +6,16 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from cohortbench.errors import UserError
 from cohortbench.estimators.fitting import Estimator
 from cohortbench.estimators.parameters import chosen
 from cohortbench.methods import stages
-from cohortbench.methods.base import Resampler
+from cohortbench.methods.base import Sampler
 from cohortbench.methods.build import build
 from cohortbench.methods.sharing import note
 from cohortbench.methods.table import Table
-from cohortbench.plan.choices import Choice
-from cohortbench.plan.errors import UserError
-from cohortbench.plan.specs.declare import Option, method
+from cohortbench.specs.choices import Choice
+from cohortbench.specs.declare import Option, method
 
 CLASSIFIER = method("classifier", "logistic", "The classifier whose bags estimate each row's risk")
 MAX_VALUES = 100_000_000
@@ -48,21 +48,21 @@ class CohortResampler(Estimator):
         """New rows and labels, in the form and dtypes of the given ones. A DataFrame gets a fresh index."""
         choices = self._verified()
         train = self._table(choices, X, y, groups)
-        treatment, classifier = map(build, choices)
+        resampling, classifier = map(build, choices)
         with self._noting():
-            train = self._imputed(choices, train, treatment)[1] if train.has_blanks else train
+            train = self._imputed(choices, train, resampling)[1] if train.has_blanks else train
             self.sample_indices_ = np.arange(len(train))
-            if isinstance(treatment, Resampler):
+            if isinstance(resampling, Sampler):
                 # Rows keep the group of their source, so groups of one row each trace where they came from.
                 traced = replace(train, groups=self.sample_indices_)
-                sample = _unweighted(stages.treat(traced, treatment, classifier))
+                sample = _unweighted(stages.resample(traced, resampling, classifier))
                 self.sample_indices_ = np.asarray(sample.groups)
             else:
-                sample = stages.treat(train, treatment, classifier)
+                sample = stages.resample(train, resampling, classifier)
             if sample.y.min() == sample.y.max():
                 note(f"{self.name} gave every row the same label.")
             if self.name == "threshold":
-                self.cut_ = treatment.cut(probabilities=True)
+                self.cut_ = resampling.cut(probabilities=True)
                 note(
                     f"threshold changes no row, and no later step applies its cut-off of {self.cut_:.3g}. "
                     "Pass it to cohortbench.classifier(name, resampling=...), or compare risks with its cut_."

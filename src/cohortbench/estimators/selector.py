@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from cohortbench.errors import UserError
 from cohortbench.estimators.fitting import Estimator
 from cohortbench.estimators.frames import as_frame
 from cohortbench.estimators.parameters import chosen
 from cohortbench.methods import stages
 from cohortbench.methods.build import build
-from cohortbench.methods.imputation import impute
-from cohortbench.plan.choices import Choice
-from cohortbench.plan.errors import UserError
+from cohortbench.methods.imputation.typical import impute
+from cohortbench.specs.choices import Choice
 
 UNSUPERVISED = ("pca", "none")
 

@@ -1,17 +1,25 @@
-"""What a selector, a classifier and a treatment of imbalance are, and what they return."""
+"""What a selector, a classifier and a way of resampling are, and what they return."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, Self
+from pkgutil import resolve_name
+from typing import Any, Self, TypedDict
 
 import numpy as np
 
-from cohortbench.methods.table import Floats, Ints, Table
-from cohortbench.plan.specs import REGISTRY
-from cohortbench.plan.specs.declare import Ability, Spec
+from cohortbench.arrays import Floats, Ints
+from cohortbench.methods.features import Features, Terms
+from cohortbench.methods.table import Table
+from cohortbench.specs import REGISTRY
+from cohortbench.specs.declare import Ability, Spec
 
 _SPECS = {f"cohortbench.methods.{s.target}": s for specs in REGISTRY.values() for s in specs.values()}
+
+
+def loaded(target: str | None) -> Any:
+    """What a spec or an option names. It is imported only now, so only the cells that run it depend on it."""
+    return resolve_name(f"cohortbench.methods.{target}")
 
 
 class Skip(ValueError):
@@ -23,7 +31,8 @@ class Fitted:
     """Something learned from training rows. It is plain data, so that it can be saved without pickle.
 
     Fields hold arrays, scalars, text, bytes, other `Fitted` values and tuples of these. A class that holds
-    a library's object overrides `state` and `restore`. Class and field names are part of the model format.
+    a library's object overrides `state` and `restore`. To be saved, a class needs a tag in `models/tags.py`;
+    the keys of its state are then part of the model format, and its name and module are not.
     """
 
     def state(self) -> dict[str, Any]:
@@ -39,11 +48,45 @@ class Model(Fitted, ABC):
     def score(self, x: Floats) -> Floats:
         """P(event) for each row or, from a classifier without probabilities, a margin."""
 
+    def terms(self, given: Features) -> Terms | None:
+        """The model as an equation in the given columns, if it is a sum of terms."""
+        return None
+
 
 class Transform(Fitted, ABC):
     @abstractmethod
     def apply(self, x: Floats) -> Floats:
         """The rows in their new columns."""
+
+    @abstractmethod
+    def makes(self, given: Features) -> Features:
+        """The new columns, each with its name and the patient's columns that it needs."""
+
+
+@dataclass(frozen=True, eq=False)
+class Steps(Transform):
+    steps: tuple[Transform, ...]
+
+    def apply(self, x: Floats) -> Floats:
+        for step in self.steps:
+            x = step.apply(x)
+        return x
+
+    def makes(self, given: Features) -> Features:
+        for step in self.steps:
+            given = step.makes(given)
+        return given
+
+
+class Imputer(Transform):
+    """Fills blanks, and leaves the columns as they are."""
+
+    def makes(self, given: Features) -> Features:
+        return given
+
+    @abstractmethod
+    def of_columns(self, columns: Ints) -> Self:
+        """For rows that have only these columns."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,23 +107,49 @@ class Prepared(Model):
     def score(self, x: Floats) -> Floats:
         return self.model.score(self.transform.apply(x))
 
+    def terms(self, given: Features) -> Terms | None:
+        return self.model.terms(self.transform.makes(given))
+
+
+class SelectionDetails(TypedDict, total=False):
+    """What figures show of a selection, as JSON values. Columns are referred to by position."""
+
+    curve: list[list[float]]  # a search's inner score at each size
+    history: list[float]  # the best inner score of each generation
+    variance: list[float]  # the share of each principal component
+    decisions: list[str]  # Boruta's, for each column
+    shadow_max: float
+    linkage: list[list[float]]  # the dendrogram, as SciPy has it
+    leaves: list[int]
+    clusters: list[int]  # for each column
+    removed: list[int]  # in the order of their elimination
+    p_values: list[float | None]  # for each column
+
 
 @dataclass(frozen=True, eq=False)
 class Selection(Transform):
     """The columns that a selector keeps, in ascending order, and any new numeric ones that it makes.
 
-    `scores` has one value per original column, higher for better. `details` holds JSON values for figures,
-    in which columns are referred to by position.
+    `scores` has one value per original column, higher for better.
     """
 
     columns: Ints
     projection: Transform | None = None
     scores: Floats | None = None
-    details: Mapping[str, Any] = field(default_factory=dict)
+    details: SelectionDetails = field(default_factory=SelectionDetails)
 
     def apply(self, x: Floats) -> Floats:
         kept = x.take(self.columns, axis=1)
         return kept if self.projection is None else np.hstack([kept, self.projection.apply(x)])
+
+    def makes(self, given: Features) -> Features:
+        return [
+            *(given[at] for at in self.columns),
+            *(self.projection.makes(given) if self.projection else ()),
+        ]
+
+    def state(self) -> dict[str, Any]:
+        return {"columns": self.columns, "projection": self.projection}
 
 
 class Method:
@@ -122,7 +191,13 @@ class Selector(Method, ABC):
     def select(self, train: Table) -> Selection: ...
 
 
-class Treatment(Method, ABC):
+class Imputation(Method, ABC):
+    @abstractmethod
+    def impute(self, train: Table) -> tuple[Imputer, Table]:
+        """What was learned from the training rows, and those rows without blanks."""
+
+
+class Resampling(Method, ABC):
     """A way of handling imbalance: it changes the training rows, their weights or labels, or the cut-off."""
 
     def cut(self, probabilities: bool) -> float:
@@ -134,8 +209,8 @@ class Treatment(Method, ABC):
         """The rows that the classifier is to learn from."""
 
 
-class Resampler(Treatment):
-    """A treatment that looks at the rows alone, so that one result serves every classifier."""
+class Sampler(Resampling):
+    """Resampling that looks at the rows alone, so that one result serves every classifier."""
 
     @abstractmethod
     def resample(self, train: Table) -> Table: ...

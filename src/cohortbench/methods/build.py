@@ -1,16 +1,15 @@
 """From a choice in the config to the object that does the work."""
 
-from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from cohortbench.methods.base import Skip
+from cohortbench.methods.base import Skip, loaded
 from cohortbench.methods.learner import Learner
-from cohortbench.plan.choices import Choice, choose
+from cohortbench.specs.choices import Choice, choose
 
 
 def build(choice: Choice) -> Any:
-    """A `Selector`, `Classifier` or `Treatment`. Methods among its options are built too."""
+    """A `Selector`, `Classifier`, `Resampling` or `Imputation`. Methods among its options are built too."""
     if choice.axis == "classifier" and (choice.options["tune"] or choice.options["calibrate"] != "none"):
         return build_learner(choice, choose("resampling", "none"))
     return _construct(choice.candidates()[0] if choice.axis == "classifier" else choice)
@@ -29,8 +28,7 @@ def _construct(choice: Choice) -> Any:
             f"{spec.name} needs the optional extra '{spec.extra}'. Install it from the cohortbench folder "
             f'with: pip install ".[{spec.extra}]"'
         )
-    module, name = spec.target.split(":")
-    method = getattr(import_module(f"cohortbench.methods.{module}"), name)
+    method = loaded(spec.target)
     if choice.is_own:
         return method(choice.name, choice.settings)
     return method(**{option: _built(value) for option, value in choice.settings})

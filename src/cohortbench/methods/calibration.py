@@ -1,51 +1,60 @@
 """Mapping a model's scores to risks: Platt (1999) or isotonic (Zadrozny and Elkan 2002)."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 
-from cohortbench.methods.base import Model, Transform
-from cohortbench.methods.table import Floats, Table
+from cohortbench.arrays import Floats
+from cohortbench.methods.base import Fitted, Model
+from cohortbench.methods.features import Features, Terms
+from cohortbench.methods.odds import expit, logit
+from cohortbench.methods.table import Table
 
 
-def logit(risk: Floats, limit: float = 1e-12) -> Floats:
-    risk = np.clip(risk, limit, 1 - limit)
-    return np.log(risk) - np.log1p(-risk)
-
-
-def expit(log_odds: Floats) -> Floats:
-    return np.exp(-np.logaddexp(0.0, -log_odds))
+class RiskMap(Fitted, ABC):
+    @abstractmethod
+    def apply(self, scores: Floats) -> Floats:
+        """The risk that each score stands for."""
 
 
 @dataclass(frozen=True, eq=False)
-class Platt(Transform):
+class Platt(RiskMap):
     from_risks: bool
     slope: float
     intercept: float
 
-    def apply(self, x: Floats) -> Floats:
-        return expit(self.slope * _evidence(x, self.from_risks) + self.intercept)
+    def apply(self, scores: Floats) -> Floats:
+        return expit(self.slope * _evidence(scores, self.from_risks) + self.intercept)
 
 
 @dataclass(frozen=True, eq=False)
-class Isotonic(Transform):
+class Isotonic(RiskMap):
     scores: Floats
     risks: Floats
 
-    def apply(self, x: Floats) -> Floats:
-        return np.interp(x, self.scores, self.risks)
+    def apply(self, scores: Floats) -> Floats:
+        return np.interp(scores, self.scores, self.risks)
 
 
 @dataclass(frozen=True, eq=False)
 class Calibrated(Model):
     model: Model
-    calibration: Transform
+    calibration: RiskMap
 
     def score(self, x: Floats) -> Floats:
         return self.calibration.apply(self.model.score(x))
 
+    def terms(self, given: Features) -> Terms | None:
+        terms, line = self.model.terms(given), self.calibration
+        return terms.scaled(line.slope, line.intercept) if terms and isinstance(line, Platt) else None
 
-def calibration(held_out: Floats, train: Table, how: str, from_risks: bool) -> Transform:
+
+def calibrated(model: Model, held_out: Floats, train: Table, how: str, from_risks: bool) -> Model:
+    return Calibrated(model, calibration(held_out, train, how, from_risks))
+
+
+def calibration(held_out: Floats, train: Table, how: str, from_risks: bool) -> RiskMap:
     """A map from scores to risks, learned from the training rows' held-out scores."""
     if how == "platt":
         return Platt(from_risks, *_sigmoid(_evidence(held_out, from_risks), train))

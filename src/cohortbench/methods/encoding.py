@@ -5,11 +5,13 @@ from typing import Literal
 
 import numpy as np
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Transform
+from cohortbench.methods.features import Feature, Features
 from cohortbench.methods.sharing import shared
-from cohortbench.methods.table import Floats, Ints, Table
+from cohortbench.methods.table import Table
 
-Scale = Literal["standard", "range", "none"]
+Scaling = Literal["standard", "range", "none"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +26,21 @@ class Encoder(Transform):
     def apply(self, x: Floats) -> Floats:
         return (_expanded(x, self.source, self.level) - self.centre) / self.spread
 
+    def makes(self, given: Features) -> Features:
+        made = []
+        for source, level, centre, spread in zip(
+            self.source, self.level, self.centre, self.spread, strict=True
+        ):
+            column = given[source]
+            # A binary column is the indicator of its last level already.
+            name = f"{column.name} = {column.levels[level]}" if column.levels else column.name
+            centre, spread = column.centre + centre * column.spread, spread * column.spread
+            made.append(Feature(name, column.sources, (), float(centre), float(spread)))
+        return made
+
 
 @shared
-def encode(train: Table, scale: Scale = "standard") -> tuple[Encoder, Floats]:
+def encode(train: Table, scale: Scaling = "standard") -> tuple[Encoder, Floats]:
     """One indicator per level (one in all for a binary column), then scaling of every column.
 
     `standard` uses the mean and population SD, `range` maps to [0, 1]. Both ignore the rows' weights, as

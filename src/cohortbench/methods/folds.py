@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from cohortbench.arrays import Ints
 from cohortbench.methods.base import Skip
 from cohortbench.methods.sharing import note, shared
-from cohortbench.methods.table import Ints, Table
+from cohortbench.methods.table import Table
 
 
 def stratified_folds(y: Ints, folds: int, random: np.random.RandomState) -> Ints:
@@ -57,5 +58,7 @@ def inner_folds(train: Table, folds: int) -> tuple[tuple[Ints, Ints], ...]:
     if possible < folds:
         note(f"An inner loop used fewer than {folds} folds, as a training split has so few events.")
     folds = min(folds, possible)
-    fold = assign_folds(train.y, train.groups, folds, np.random.RandomState(train.seed_for("inner folds")))
+    fold = assign_folds(
+        train.outcome.strata, train.groups, folds, np.random.RandomState(train.seed_for("inner folds"))
+    )
     return tuple((np.flatnonzero(fold != each), np.flatnonzero(fold == each)) for each in range(folds))

@@ -17,13 +17,13 @@ Result = TypeVar("Result")
 
 
 @dataclass
-class Account:
+class FitLog:
     """What a stretch of work noted, and the CPU seconds it would have cost with nothing shared."""
 
     notes: dict[str, None] = field(default_factory=dict)
     seconds: float = 0.0
 
-    def add(self, other: "Account") -> None:
+    def add(self, other: "FitLog") -> None:
         self.notes |= other.notes
         self.seconds += other.seconds
 
@@ -37,18 +37,18 @@ class Memo:
         self._small: LRUCache[Hashable, Any] = LRUCache(limit // 2, getsizeof=lambda entry: entry[2])
         self._large: LRUCache[Hashable, Any] = LRUCache(limit // 2, getsizeof=lambda entry: entry[2])
 
-    def get(self, key: Hashable) -> tuple[Any, Account, int] | None:
+    def get(self, key: Hashable) -> tuple[Any, FitLog, int] | None:
         return self._small.get(key) or self._large.get(key)
 
-    def put(self, key: Hashable, value: Any, account: Account) -> None:
+    def put(self, key: Hashable, value: Any, fit_log: FitLog) -> None:
         size = 1000 + _size(value)
         shelf = self._large if size > self.LARGE else self._small
         if size <= shelf.maxsize:
-            shelf[key] = (value, account, size)
+            shelf[key] = (value, fit_log, size)
 
 
 _memo: ContextVar[Memo | None] = ContextVar("memo", default=None)
-_account: ContextVar[Account | None] = ContextVar("account", default=None)
+_fit_log: ContextVar[FitLog | None] = ContextVar("account", default=None)
 
 
 @contextmanager
@@ -67,27 +67,27 @@ def is_sharing() -> bool:
 
 
 @contextmanager
-def accounting() -> Iterator[Account]:
+def logging_fits() -> Iterator[FitLog]:
     """Collect notes and CPU time. An enclosing account gets the notes and the reused time too."""
-    account, start = Account(), time.process_time()
-    token = _account.set(account)
+    fit_log, start = FitLog(), time.process_time()
+    token = _fit_log.set(fit_log)
     try:
-        yield account
+        yield fit_log
     finally:
-        _account.reset(token)
-        charge(account)
-        account.seconds += time.process_time() - start
+        _fit_log.reset(token)
+        charge(fit_log)
+        fit_log.seconds += time.process_time() - start
 
 
-def charge(account: Account) -> None:
+def charge(fit_log: FitLog) -> None:
     """Count work that was done earlier as part of the present work."""
-    if (present := _account.get()) is not None:
-        present.add(account)
+    if (present := _fit_log.get()) is not None:
+        present.add(fit_log)
 
 
 def note(message: str) -> None:
     """Tell the user something about this fit. It ends up among the cell's warnings."""
-    charge(Account({message: None}))
+    charge(FitLog({message: None}))
 
 
 def shared(stage: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -102,9 +102,9 @@ def shared(stage: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         if entry := memo.get(key):
             charge(entry[1])
             return entry[0]
-        with accounting() as account:
+        with logging_fits() as fit_log:
             result = stage(*args, **kwargs)
-        memo.put(key, result, account)
+        memo.put(key, result, fit_log)
         return result
 
     return lookup

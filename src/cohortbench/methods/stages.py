@@ -4,26 +4,29 @@ from dataclasses import replace
 
 import numpy as np
 
+from cohortbench.arrays import Floats
 from cohortbench.methods.base import (
     Classifier,
     Constant,
     Method,
     Model,
     Prepared,
-    Resampler,
+    Resampling,
+    Sampler,
     Selection,
     Selector,
     Skip,
-    Treatment,
 )
-from cohortbench.methods.imputation import impute
+from cohortbench.methods.imputation.typical import impute
 from cohortbench.methods.sharing import note, shared
-from cohortbench.methods.table import Floats, Table
+from cohortbench.methods.table import Table
 
 
 def readable(train: Table, method: Method) -> Table:
     """The table as the method can take it. Skips one that is past the method's size limit."""
     spec = method.spec
+    if spec and train.outcome.kind not in spec.outcomes:
+        raise Skip(f"{spec.name} takes no {train.outcome.kind} outcome.")
     if spec and spec.max_rows and len(train) > spec.max_rows:
         raise Skip(f"This method takes at most {spec.max_rows:,} training rows; there are {len(train):,}.")
     return impute(train)[1] if train.has_blanks and not method.can("missing") else train
@@ -46,16 +49,16 @@ def selected(train: Table, selection: Selection) -> Table:
 
 
 @shared
-def resample(train: Table, resampler: Resampler) -> Table:
-    return resampler.resample(readable(train, resampler))
+def _sampled(train: Table, sampler: Sampler) -> Table:
+    return sampler.resample(readable(train, sampler))
 
 
-def treat(train: Table, treatment: Treatment, classifier: Classifier) -> Table:
+def resample(train: Table, resampling: Resampling, classifier: Classifier) -> Table:
     if train.width == 0 or train.y.min() == train.y.max():
         return train
-    if isinstance(treatment, Resampler):
-        return resample(train, treatment)
-    return treatment.prepare(readable(train, treatment), classifier)
+    if isinstance(resampling, Sampler):
+        return _sampled(train, resampling)
+    return resampling.prepare(readable(train, resampling), classifier)
 
 
 @shared

@@ -1,16 +1,15 @@
 """The rows that a method learns from."""
 
-import hashlib
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+from cohortbench.arrays import Flags, Floats, Ints
+from cohortbench.fingerprints import fingerprint
+from cohortbench.outcomes import Outcome
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,12 +19,14 @@ class Table:
     A nominal column (binary ones too) holds codes from 0 to `levels` - 1; any other has `levels` 0. An
     `ordinal` column is a number to models, but resampling must not invent values for it. Blanks are NaN.
     Rows with the same `groups` value stay on one side of every inner split.
+
+    An array is taken to have one value per row unless its field says otherwise.
     """
 
     x: Floats
-    y: Ints
-    levels: Ints
-    ordinal: Flags
+    outcome: Outcome
+    levels: Ints = field(metadata={"per": "column"})
+    ordinal: Flags = field(metadata={"per": "column"})
     seed: int = 0
     weights: Floats | None = None
     groups: Ints | None = None
@@ -34,10 +35,13 @@ class Table:
     def __post_init__(self) -> None:
         # One layout for every table, writable too, so that each kernel is compiled once.
         object.__setattr__(self, "x", np.require(self.x, np.float64, ["C", "W"]))
-        object.__setattr__(self, "y", np.require(self.y, np.int64, ["C", "W"]))
 
     def __len__(self) -> int:
-        return len(self.y)
+        return len(self.x)
+
+    @property
+    def y(self) -> Ints:
+        return self.outcome.event
 
     @property
     def width(self) -> int:
@@ -62,11 +66,7 @@ class Table:
     @cached_property
     def digest(self) -> bytes:
         """Equal for equal tables however they came about, which is what lets cells share a stage."""
-        state = hashlib.sha256(repr((self.x.shape, self.seed, self.weights is None, self.counted)).encode())
-        for array in (self.x, self.y, self.levels, self.ordinal, self.weights, self.groups):
-            if array is not None:
-                state.update(np.ascontiguousarray(array).data)
-        return state.digest()
+        return fingerprint(self)
 
     def seed_for(self, purpose: str) -> int:
         """A 31-bit seed that depends on the study's seed, the training folds and the purpose alone."""
@@ -77,14 +77,8 @@ class Table:
 
     def rows(self, index: Ints, purpose: str | None = None) -> "Table":
         """Some rows. A `purpose` such as "bag 3" gives them random draws of their own."""
-        return replace(
-            self,
-            x=self.x[index],
-            y=self.y[index],
-            seed=self.seed if purpose is None else self.seed_for(purpose),
-            weights=None if self.weights is None else self.weights[index],
-            groups=None if self.groups is None else self.groups[index],
-        )
+        seed = self.seed if purpose is None else self.seed_for(purpose)
+        return replace(self, outcome=self.outcome.rows(index), seed=seed, **self._taken("row", index))
 
     def copies(self, index: Ints, purpose: str | None = None) -> "Table":
         """Rows drawn with replacement. Copies of a row form a group, so no inner split parts them."""
@@ -92,6 +86,15 @@ class Table:
         return grouped.rows(index, purpose)
 
     def columns(self, index: Ints) -> "Table":
-        return replace(
-            self, x=self.x.take(index, axis=1), levels=self.levels[index], ordinal=self.ordinal[index]
+        return replace(self, x=self.x.take(index, axis=1), **self._taken("column", index))
+
+    def relabelled(self, event: Ints | Flags) -> "Table":
+        return replace(self, outcome=Outcome(event.astype(np.int64)))
+
+    def _taken(self, per: str, index: Ints) -> dict[str, Any]:
+        values = (
+            (each.name, getattr(self, each.name))
+            for each in fields(self)
+            if each.metadata.get("per", "row") == per
         )
+        return {name: array[index] for name, array in values if isinstance(array, np.ndarray)}

@@ -1,76 +1,69 @@
-"""Every metric of a cell, from eight numbers per fold."""
+"""From the predictions of folds to every metric that `specs/metrics.py` declares."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cohortbench.metrics.ranking import auc, average_precision
+from cohortbench.arrays import Floats, Ints
+from cohortbench.specs.metrics import COUNTS, MEASURED, METRICS, MetricSpec
 
-Floats = NDArray[np.float64]
-
-COUNTS = ("tp", "fp", "fn", "tn")
-OF_SCORES = ("auc", "average_precision", "log_loss", "brier")
-MEASURES = (*COUNTS, *OF_SCORES)
-
-WHY_UNDEFINED = {
-    "auc": "the test rows have only one outcome",
-    "average_precision": "the test rows have no event",
-    "log_loss": "the classifier gives margins, not probabilities",
-    "brier": "the classifier gives margins, not probabilities",
-    "balanced_accuracy": "the test rows have only one outcome",
-    "g_mean": "the test rows have only one outcome",
-    "sensitivity": "the test rows have no event",
-    "specificity": "the test rows have only events",
-    "precision": "no event was predicted",
-    "npv": "the event was predicted for everyone",
-    "f1": "no event occurred or was predicted",
-    "mcc": "the predictions or the outcomes are all alike",
-}
+Measures = Mapping[str, Any]  # by name: a number for one fold, or an array with a number for each
 
 
-def measure(y: NDArray[np.int64], scores: Floats, cut: float, probabilities: bool) -> Floats:
-    """`MEASURES` for one fold, NaN where undefined. The event is predicted above the cut."""
-    tn, fn, fp, tp = np.bincount(2 * (scores > cut) + y, minlength=4)
-    log_loss = brier = np.nan
-    if probabilities:
-        given_to_truth = np.where(y == 1, scores, 1 - scores)
-        log_loss = -np.log(np.maximum(given_to_truth, np.finfo(float).eps)).sum() / len(y)
-        brier = np.square(1 - given_to_truth).sum() / len(y)
-    return np.array([tp, fp, fn, tn, auc(y, scores), average_precision(y, scores), log_loss, brier])
+@cache
+def function(target: str) -> Callable[..., Any]:
+    return resolve_name(f"cohortbench.metrics.{target}")
 
 
-def pool(folds: Floats) -> Floats:
-    """Folds as one: counts are added, and the rest averaged, as pooling would mix the scales of models."""
-    return np.concatenate([folds[:, : len(COUNTS)].sum(axis=0), mean_of_defined(folds[:, len(COUNTS) :])])
+def measure(
+    y: Ints, scores: Floats, cut: float | Floats, probabilities: bool, weights: Floats | None = None
+) -> Measures:
+    """One fold; NaN where undefined. The event is predicted above the cut."""
+    called = scores > cut
+
+    def of(spec: MetricSpec) -> float:
+        if spec.pooling == "sum":
+            return function(spec.target)(y, called, weights)
+        defined = len(y) and (probabilities or not spec.needs_risks)
+        return function(spec.target)(y, scores, weights) if defined else np.nan
+
+    return {name: of(METRICS[name]) for name in MEASURED}
 
 
-def metrics(measures: Floats) -> dict[str, Floats]:
-    """Every metric from an array whose last axis is `MEASURES`."""
-    given = dict(zip(MEASURES, np.moveaxis(measures, -1, 0), strict=True))
-    tp, fp, fn, tn = (given[name] for name in COUNTS)
+def stacked(folds: Iterable[Measures]) -> Measures:
+    table = np.array([[fold[name] for name in MEASURED] for fold in folds], dtype=float)
+    return dict(zip(MEASURED, table.reshape(-1, len(MEASURED)).T, strict=True))
+
+
+def pool(folds: Measures, repeats: Ints) -> Measures:
+    """The folds of each repeat as one. Folds are in order of their repeat."""
+    starts = np.flatnonzero(np.diff(repeats, prepend=-1))
+    table = np.array(list(folds.values()))
+    known = ~np.isnan(table)
+    sums, counts = (
+        np.add.reduceat(each, starts, axis=1) for each in (np.where(known, table, 0.0), known * 1.0)
+    )
+    means = sums / np.where(counts, counts, np.nan)
+    return {name: (sums if METRICS[name].pooling == "sum" else means)[at] for at, name in enumerate(folds)}
+
+
+def metric_of(spec: MetricSpec, measures: Measures) -> Floats:
+    if spec.of_counts is None:
+        return np.asarray(measures[spec.name], dtype=float)
     with np.errstate(invalid="ignore"):
-        sensitivity, specificity = tp / (tp + fn), tn / (tn + fp)
-        of_counts = {
-            "accuracy": (tp + tn) / (tp + fp + fn + tn),
-            "balanced_accuracy": (sensitivity + specificity) / 2,
-            "sensitivity": sensitivity,
-            "specificity": specificity,
-            "precision": tp / (tp + fp),
-            "npv": tn / (tn + fn),
-            "f1": 2 * tp / (2 * tp + fp + fn),
-            "g_mean": np.sqrt(sensitivity * specificity),
-            "mcc": (tp * tn - fp * fn) / np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)),
-        }
-    return {"auc": given["auc"], **of_counts, **{name: given[name] for name in (*OF_SCORES[1:], *COUNTS)}}
+        return spec.of_counts(*(np.asarray(measures[name], dtype=float) for name in COUNTS))
 
 
-def by_repeat(folds: Floats, repeats: NDArray[np.int64]) -> dict[str, Floats]:
-    """Every metric, with one value per repeat. Folds are in order of their repeat."""
-    starts = np.flatnonzero(np.diff(repeats)) + 1
-    if len(starts) == len(folds) - 1:
-        return metrics(folds)
-    return metrics(np.array([pool(repeat) for repeat in np.split(folds, starts)]))
+def metrics(measures: Measures) -> dict[str, Floats]:
+    return {name: metric_of(spec, measures) for name, spec in METRICS.items()}
+
+
+def by_repeat(folds: Measures, repeats: Ints) -> dict[str, Floats]:
+    """Every metric, with one value per repeat."""
+    return metrics(pool(folds, repeats))
 
 
 def overall(repeats: Mapping[str, Floats]) -> tuple[dict[str, float | None], dict[str, str]]:
@@ -82,7 +75,7 @@ def overall(repeats: Mapping[str, Floats]) -> tuple[dict[str, float | None], dic
         values[name] = None if gaps == len(table) else mean
         if gaps:
             some = "" if gaps == len(table) else f" in {gaps} of {len(table)} repeats, which are left out"
-            reasons[name] = WHY_UNDEFINED[name] + some
+            reasons[name] = METRICS[name].undefined + some
     return values, reasons
 
 

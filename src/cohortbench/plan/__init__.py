@@ -1,1 +1,1 @@
-"""What a run will do: config, method specs, catalogue, cells and keys. Imports no numerical library."""
+"""A config expanded into cohorts, cells, keys and batches. Imports no numerical library."""

@@ -6,22 +6,25 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from cohortbench.config.sections import Config
+from cohortbench.config.strict import parse
+from cohortbench.config.yaml_file import located_in, read_config
+from cohortbench.errors import ConfigError
+from cohortbench.home import HOME, PACKAGE
+from cohortbench.limits import MAX_CELLS
 from cohortbench.plan.batches import Batch, pack
 from cohortbench.plan.cells import Cell
-from cohortbench.plan.choices import MAX_CELLS, Choice
-from cohortbench.plan.config import Config, located_in, read_config
-from cohortbench.plan.errors import ConfigError
-from cohortbench.plan.home import HOME, PACKAGE
-from cohortbench.plan.samples import Sample
+from cohortbench.plan.cohort_specs import CohortSpec
 from cohortbench.plan.sources import Source, resolve
-from cohortbench.plan.strict import parse
 from cohortbench.plan.studies import Study, plan_study
+from cohortbench.specs.choices import Choice
 
 DEFAULT_CONFIG = HOME / "config.yaml"
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
+    file: Path  # of the config, which owns its studies' folders
     base: Path  # the folder that the config's paths are relative to
     results: Path
     config: Config
@@ -30,7 +33,7 @@ class Plan:
     @property
     def cells(self) -> list[Cell]:
         """Every cell to compute. One that two studies share is listed twice."""
-        return [cell for study in self.studies.values() for cell in (*study.cells, *study.baselines.values())]
+        return [cell for study in self.studies.values() for cell in study.every_cell]
 
     @cached_property
     def batches(self) -> dict[str, Batch]:
@@ -40,30 +43,35 @@ class Plan:
     def methods(self) -> list[Choice]:
         """One choice of each method that the cells use, inner ones included."""
         outer = {id(choice): choice for cell in self.cells for choice in cell.choices}
+        fills = [part.protocol.imputation for study in self.studies.values() for part in study.parts]
         return list(
-            {(each.axis, each.name): each for choice in outer.values() for each in choice.family()}.values()
+            {
+                (each.axis, each.name): each
+                for choice in (*outer.values(), *fills)
+                for each in choice.family()
+            }.values()
         )
 
     @property
-    def samples(self) -> list[Sample]:
+    def cohort_specs(self) -> list[CohortSpec]:
         return list(
-            {sample.key: sample for study in self.studies.values() for sample in study.samples}.values()
+            {
+                cohort_spec.key: cohort_spec
+                for study in self.studies.values()
+                for cohort_spec in study.cohort_specs
+            }.values()
         )
 
     @property
     def sources(self) -> dict[str, Source]:
-        return {source.name: source for sample in self.samples for source in sample.sources}
-
-    def snapshot(self, sample: Sample) -> Path:
-        """The checked cohort. Later jobs read this, so a file edited in mid-run mixes nothing."""
-        return self.results / "work" / "cohorts" / f"{sample.key}.npz"
+        return {source.name: source for cohort_spec in self.cohort_specs for source in cohort_spec.sources}
 
 
 def load_plan(path: Path | None = None, overrides: Mapping[str, Any] | None = None) -> Plan:
     """The plan of a config file, or of the default one. `overrides` replaces top-level keys."""
     given = _given(path, overrides)
     with located_in(path or DEFAULT_CONFIG):
-        return make_plan(given, _base(path))
+        return make_plan(given, _base(path), (path or DEFAULT_CONFIG).resolve())
 
 
 def results_folder(path: Path | None, overrides: Mapping[str, Any] | None) -> Path:
@@ -86,13 +94,16 @@ def _results(base: Path, given: str) -> Path:
     return (base / Path(given).expanduser()).resolve()
 
 
-def make_plan(given: Mapping[str, Any], base: Path) -> Plan:
+def make_plan(given: Mapping[str, Any], base: Path, file: Path | None = None) -> Plan:
     config = parse(Config, given)
+    results = _results(base, config.results)
+    if results.exists() and not results.is_dir():
+        raise ConfigError(f"{results} is a file, not a folder.", ("results",))
     source = cache(lambda name: resolve(name, config.datasets, base))
     studies, count = {}, 0
     for name, entry in config.studies.items():
         try:
-            studies[name] = plan_study(name, entry, source, base)
+            studies[name] = plan_study(name, entry, source, base, results)
         except ConfigError as error:
             in_datasets = error.place[:1] == ("datasets",) and len(error.place) > 1
             raise ConfigError(
@@ -100,7 +111,4 @@ def make_plan(given: Mapping[str, Any], base: Path) -> Plan:
             ) from None
         if (count := count + len(studies[name].cells)) > MAX_CELLS:
             raise ConfigError(f"The studies have more than the limit of {MAX_CELLS:,} cells.", ("studies",))
-    results = _results(base, config.results)
-    if results.exists() and not results.is_dir():
-        raise ConfigError(f"{results} is a file, not a folder.", ("results",))
-    return Plan(base, results, config, studies)
+    return Plan(file or base, base, results, config, studies)

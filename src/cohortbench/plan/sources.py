@@ -5,24 +5,18 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 
-from cohortbench.plan.catalogue import Entry, catalogue
-from cohortbench.plan.datasets import Dataset
-from cohortbench.plan.errors import ConfigError, unknown
-from cohortbench.plan.files import code_digest, digest, file_digest
-from cohortbench.plan.home import HOME
-from cohortbench.plan.limits import check_size
+from cohortbench.config.catalogue import Entry, catalogue
+from cohortbench.config.datasets import Dataset
+from cohortbench.digests import code_digest, digest, file_digest, folder_digest
+from cohortbench.errors import ConfigError, unknown
+from cohortbench.home import HOME
+from cohortbench.limits import check_size
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".data")
 
-# The code that decides the rows, columns and values of a cell. The rest of `cohorts` checks and reports.
-_DECIDING = (
-    "cohorts/readers/*.py",
-    *(f"cohorts/{name}.py" for name in ("values", "dates", "records", "outcome", "identifiers", "columns")),
-    *(f"cohorts/{name}.py" for name in ("duplicates", "partition", "external", "load", "cohort", "snapshot")),
-)
-_CHECKING = ("cohorts/*.py", "plan/scores.py", "plan/formulas.py")
 _NO_EFFECT_ON_CELLS = {"path", "cohort", "title", "subgroups", "scores"}
 
 
@@ -35,7 +29,7 @@ class Source:
     data_digest: str  # SHA-256 of the user's file, or the catalogue's declared digest
     fit_key: str  # the data, every setting that can change a cell, and the code that reads it
     key: str  # the same, plus the settings that only analysis uses
-    rows: int  # rough, for batching and resources
+    rows: int  # rough, for batching
     columns: int
     needs_download: bool
     settings: Dataset = field(default_factory=Dataset)  # the catalogue's and the user's together
@@ -142,9 +136,13 @@ def _survey(path: Path) -> tuple[str, int, int]:
     return hashed.hexdigest(), max(1, lines - 1), max(1, separators)
 
 
+@cache
+def _reading_code() -> str:
+    return digest(folder_digest("cohorts"), code_digest("cohorts.load"))
+
+
 def _keys(data: str, layout: str, settings: Dataset) -> tuple[str, str]:
     deciding = settings.model_dump(mode="json", exclude=_NO_EFFECT_ON_CELLS)
-    fit_key = digest(data, layout, deciding, code_digest(_DECIDING))
-    rest = settings.model_dump(mode="json", include={"title", "subgroups", "scores"})
-    order = [*settings.subgroups, *settings.scores]
-    return fit_key, digest(fit_key, rest, order, code_digest(_CHECKING))
+    fit_key = digest(data, layout, deciding, _reading_code())
+    rest = settings.model_dump(mode="json", include=_NO_EFFECT_ON_CELLS - {"path", "cohort"})
+    return fit_key, digest(fit_key, rest, [*settings.subgroups, *settings.scores])

@@ -5,17 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cohortbench.config.designs import Design, load_design
+from cohortbench.config.protocol import Protocol
+from cohortbench.config.sections import Grid, StudyEntry
+from cohortbench.errors import ConfigError
+from cohortbench.limits import MAX_CELLS, MAX_CHOICES, check_count
 from cohortbench.plan.cells import Axes, Cell, grid_cells
-from cohortbench.plan.choices import MAX_CELLS, Choice, choose, expand
-from cohortbench.plan.config import Grid, StudyEntry
-from cohortbench.plan.designs import Design, load_design
-from cohortbench.plan.errors import ConfigError
-from cohortbench.plan.protocol import Protocol
-from cohortbench.plan.samples import Sample
+from cohortbench.plan.cohort_specs import CohortSpec
 from cohortbench.plan.sources import Source
-from cohortbench.plan.specs.declare import Axis
-
-BASELINES = "work/baselines"
+from cohortbench.specs.choices import Choice, choose, expand
+from cohortbench.specs.declare import Axis
+from cohortbench.store.layout import BASELINES, CELLS, SELECTIONS
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Study:
 
     name: str
     settings: StudyEntry
-    samples: tuple[Sample, ...]
+    cohort_specs: tuple[CohortSpec, ...]
     parts: tuple[Part, ...]
     design: Design | None
     baselines: Mapping[str, Cell]
@@ -45,6 +45,17 @@ class Study:
     @property
     def cells(self) -> list[Cell]:
         return [cell for part in self.parts for cell in part.cells]
+
+    @property
+    def every_cell(self) -> list[Cell]:
+        return [*self.cells, *self.baselines.values()]
+
+    @property
+    def stored_paths(self) -> list[str]:
+        """In the results folder: its score files, checked cohorts and folders of selections."""
+        checked = (each.findings_file.relative_to(each.results).as_posix() for each in self.cohort_specs)
+        selections = dict.fromkeys(f"{SELECTIONS}/{cell.selection_key}" for cell in self.cells)
+        return [*(cell.file for cell in self.every_cell), *checked, *selections]
 
     @property
     def ratios(self) -> list[float]:
@@ -55,24 +66,28 @@ class Study:
         )
 
 
-def plan_study(name: str, entry: StudyEntry, source: Callable[[str], Source], base: Path) -> Study:
+def plan_study(
+    name: str, entry: StudyEntry, source: Callable[[str], Source], base: Path, results: Path
+) -> Study:
     """Raises `ConfigError` with places inside the study's entry."""
-    samples = _samples(entry, source)
+    cohort_specs = _cohort_specs(entry, source, results)
     if entry.design:
         design = load_design(entry.design, entry.effort)
-        return Study(name, entry, samples, _design_parts(design, entry, samples, base), design, {})
-    main = _part("main", Protocol(entry.validation, entry.impute), [entry], samples, base)
+        return Study(name, entry, cohort_specs, _design_parts(design, entry, cohort_specs, base), design, {})
+    main = _part("main", Protocol(entry.validation, entry.impute), [entry], cohort_specs, base)
     plain = [choose("selector", "none")], [choose("classifier", "logistic")], [choose("resampling", "none")]
-    in_grid = {(cell.dataset, cell.key): cell for cell in main.cells}
+    in_grid = {(cell.dataset, cell.recipe): cell for cell in main.cells}
     baselines = {
-        sample.name: in_grid.get((sample.name, cell.key), cell)
-        for sample in samples
-        for cell in grid_cells(sample, main.protocol, plain, base, BASELINES)
+        cohort_spec.name: in_grid.get((cohort_spec.name, cell.recipe), cell)
+        for cohort_spec in cohort_specs
+        for cell in grid_cells(cohort_spec, main.protocol, plain, base, BASELINES)
     }
-    return Study(name, entry, samples, (main,), None, baselines)
+    return Study(name, entry, cohort_specs, (main,), None, baselines)
 
 
-def _samples(entry: StudyEntry, source: Callable[[str], Source]) -> tuple[Sample, ...]:
+def _cohort_specs(
+    entry: StudyEntry, source: Callable[[str], Source], results: Path
+) -> tuple[CohortSpec, ...]:
     def resolved(names: Sequence[str], *place: str) -> list[Source]:
         try:
             return [source(name) for name in dict.fromkeys(names)]
@@ -82,44 +97,47 @@ def _samples(entry: StudyEntry, source: Callable[[str], Source]) -> tuple[Sample
     by = entry.validation
     external = tuple(resolved(by.external, "validation", "external"))
     return tuple(
-        Sample(each, by.time, by.site, by.rows, external) for each in resolved(entry.datasets, "datasets")
+        CohortSpec(each, by.time, by.site, by.rows, external, results)
+        for each in resolved(entry.datasets, "datasets")
     )
 
 
 def _design_parts(
-    design: Design, entry: StudyEntry, samples: Sequence[Sample], base: Path
+    design: Design, entry: StudyEntry, cohort_specs: Sequence[CohortSpec], base: Path
 ) -> tuple[Part, ...]:
     for key in sorted(entry.validation.model_fields_set & {"nested", "stratify", "holdout", "site"}):
         raise ConfigError(f"A design brings its own `{key}`. Remove one of the two.", ("validation", key))
     if entry.validation.fixed_test and not any(part.test_set for part in design.parts.values()):
         raise ConfigError("This design has no part that scores a separate test set.", ("validation",))
     return tuple(
-        _part(name, part.protocol(entry.validation), part.grids, samples, base)
+        _part(name, part.protocol(entry.validation), part.grids, cohort_specs, base)
         for name, part in design.parts.items()
         if entry.validation.fixed_test or not part.test_set
     )
 
 
 def _part(
-    name: str, protocol: Protocol, grids: Sequence[Grid], samples: Sequence[Sample], base: Path
+    name: str, protocol: Protocol, grids: Sequence[Grid], cohort_specs: Sequence[CohortSpec], base: Path
 ) -> Part:
     expanded = [_axes(grid) for grid in grids]
-    count = len(samples) * sum(math.prod(map(len, axes)) for axes in expanded)
+    count = len(cohort_specs) * sum(math.prod(map(len, axes)) for axes in expanded)
     if count > MAX_CELLS:
         raise ConfigError(f"This grid has {count:,} cells; the limit is {MAX_CELLS:,}.")
     cells: dict[str, Cell] = {}
-    for sample in samples:
+    for cohort_spec in cohort_specs:
         for axes in expanded:
-            for cell in grid_cells(sample, protocol, axes, base, "cells"):
-                cells.setdefault(cell.file, cell)
+            for cell in grid_cells(cohort_spec, protocol, axes, base, CELLS):
+                cells.setdefault(cell.identity, cell)
     return Part(name, protocol, tuple(cells.values()))
 
 
 def _axes(grid: Grid) -> Axes:
     def choices(axis: Axis, key: str) -> list[Choice]:
-        return [
-            choice for at, entry in enumerate(getattr(grid, key)) for choice in expand(axis, entry, (key, at))
-        ]
+        found: list[Choice] = []
+        for at, entry in enumerate(getattr(grid, key)):
+            found += expand(axis, entry, (key, at))
+            check_count(len(found), MAX_CHOICES, "methods on one axis", (key,))
+        return found
 
     return (
         choices("selector", "selectors"),

@@ -3,11 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from cohortbench.analysis.answers import Resampling, Risks, Rival, Rivals, Selection, Unanswered, Winner
+from cohortbench.analysis.answers import (
+    ResamplingEffects,
+    Risks,
+    Rival,
+    Rivals,
+    SelectionEffects,
+    Unanswered,
+    Winner,
+)
 from cohortbench.analysis.results import Comparison
 from cohortbench.analysis.verdict import Verdict
 from cohortbench.plan.studies import Study
-from cohortbench.plan.words import counted
 from cohortbench.report import verdict_figures as figures
 from cohortbench.report.descriptive import cohort_table, outcome_table
 from cohortbench.report.figures import Figure
@@ -17,6 +24,7 @@ from cohortbench.report.sentences import QUESTIONS, Brief, brief
 from cohortbench.report.tables import TextTable, Value
 from cohortbench.report.verdict_tables import VerdictTables
 from cohortbench.report.wording import in_words, percent
+from cohortbench.words import counted
 
 MOST_PREDICTORS = 300  # in the cohort table
 LONG = 40  # rows, past which a table starts folded away
@@ -52,7 +60,7 @@ def chapter(comparisons: Sequence[Comparison], study: Study, verdict: Verdict | 
     ]
     return Chapter(
         first.dataset,
-        in_words(source.title for source in first.sample.sources),
+        in_words(source.title for source in first.cohort_spec.sources),
         cohort_facts(first),
         brief(verdict) if verdict else None,
         _lead_figure(verdict) if verdict else None,
@@ -71,9 +79,9 @@ def _verdict_sections(verdict: Verdict, public: bool) -> list[Section]:
         sections.append(
             Section(QUESTIONS[1], _filled([tables.rivals(verdict.rivals), tables.simpler(verdict.rivals)]))
         )
-    if isinstance(verdict.resampling, Resampling):
+    if isinstance(verdict.resampling, ResamplingEffects):
         sections.append(_resampling(dataset, verdict.resampling, tables))
-    if isinstance(verdict.selection, Selection):
+    if isinstance(verdict.selection, SelectionEffects):
         sections.append(_selection(dataset, verdict.selection, tables))
     if isinstance(verdict.risks, Risks):
         sections.append(_risks(dataset, verdict.risks, tables))
@@ -98,7 +106,7 @@ def _patients(comparison: Comparison) -> Section:
         cohort_table(cohort, public, f"{dataset}-cohort", MOST_PREDICTORS),
     ]
     notes = [*cohort.notes, *(f"{score.name}: {score.note}" for score in cohort.scores if score.note)]
-    notes += [f"Data: {source.credit}" for source in comparison.sample.sources if source.credit]
+    notes += [f"Data: {source.credit}" for source in comparison.cohort_spec.sources if source.credit]
     short, long = ([table for table in tables if (len(table.rows) > LONG) == side] for side in (False, True))
     return Section("Who are the patients?", _filled(short), long, notes)
 
@@ -106,7 +114,7 @@ def _patients(comparison: Comparison) -> Section:
 def cohort_facts(comparison: Comparison) -> str:
     cohort = comparison.cohort
     people = counted(len(cohort.y), "patient" if cohort.groups is None else "row")
-    if cohort.partition and not comparison.sample.site:
+    if cohort.partition and not comparison.cohort_spec.site:
         people += f" ({int((cohort.partition.codes > 0).sum()):,} set aside for testing)"
     events = f"{counted(int(cohort.y.sum()), 'event')} ({percent(cohort.y.mean())})"
     return f"{people}, {events} and {counted(len(cohort.columns), 'predictor')}"
@@ -114,7 +122,7 @@ def cohort_facts(comparison: Comparison) -> str:
 
 def _is_public(comparison: Comparison) -> bool:
     """A cohort holds its external patients too, so one user's file among its sources makes it private."""
-    return all(source.public for source in comparison.sample.sources)
+    return all(source.public for source in comparison.cohort_spec.sources)
 
 
 def _winner(dataset: str, winner: Winner, rivals: tuple[Rival, ...], tables: VerdictTables) -> Section:
@@ -127,8 +135,8 @@ def _winner(dataset: str, winner: Winner, rivals: tuple[Rival, ...], tables: Ver
     return Section(QUESTIONS[0], _filled(exhibits), _filled([tables.picks(winner)]), winner.notes)
 
 
-def _resampling(dataset: str, resampling: Resampling, tables: VerdictTables) -> Section:
-    effects = {each.treatment: each.auc for each in resampling.effects}
+def _resampling(dataset: str, resampling: ResamplingEffects, tables: VerdictTables) -> Section:
+    effects = {each.resampling: each.auc for each in resampling.effects}
     caption = "Each method against the same pipelines without it."
     figure = figures.differences_figure(
         f"{dataset}-resampling", "What resampling did to AUC", caption, effects
@@ -143,7 +151,7 @@ def _resampling(dataset: str, resampling: Resampling, tables: VerdictTables) -> 
     return Section(QUESTIONS[2], [figure, tables.resampling_auc(resampling)], _filled(details), notes)
 
 
-def _selection(dataset: str, selection: Selection, tables: VerdictTables) -> Section:
+def _selection(dataset: str, selection: SelectionEffects, tables: VerdictTables) -> Section:
     choosy = [each for each in selection.effects if len({share for _, share in each.kept.shares}) > 1]
     best = max(choosy, key=lambda each: each.auc.estimate if each.auc else 0, default=None)
     exhibits = [

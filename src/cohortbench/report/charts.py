@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cohortbench.methods.table import Floats
+from cohortbench.arrays import Floats
 from cohortbench.report.figures import COLOURS, Figure
 from cohortbench.report.templating import filled
 from cohortbench.report.wording import decimal
@@ -26,7 +26,7 @@ SHADES = ((247, 250, 252), (218, 233, 244), (170, 207, 231), (104, 170, 212), (8
 
 
 @dataclass(frozen=True)
-class Scale:
+class ChartAxis:
     label: str
     low: float = 0.0
     high: float = 1.0
@@ -35,7 +35,7 @@ class Scale:
     whole: bool = False
 
     @classmethod
-    def around(cls, label: str, values: ArrayLike, whole: bool = False) -> "Scale":
+    def around(cls, label: str, values: ArrayLike, whole: bool = False) -> "ChartAxis":
         """From the round number below the finite values to the one above them."""
         given = np.asarray(values, dtype=float)
         given = given[np.isfinite(given)]
@@ -81,7 +81,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Mark:
+class ChartRow:
     """A row of a chart of intervals or bars. `text` is printed at its end."""
 
     label: str
@@ -92,7 +92,9 @@ class Mark:
     hollow: bool = False
 
 
-def curves(name: str, title: str, caption: str, x: Scale, y: Scale, series: Sequence[Series]) -> Figure:
+def curves(
+    name: str, title: str, caption: str, x: ChartAxis, y: ChartAxis, series: Sequence[Series]
+) -> Figure:
     left, right, top, bottom = 56, WIDTH - 18, 10, 250
     drawn, key, height = [], [], bottom + 56
     for each in series:
@@ -116,8 +118,8 @@ def marks(
     name: str,
     title: str,
     caption: str,
-    x: Scale,
-    rows: Sequence[Mark],
+    x: ChartAxis,
+    rows: Sequence[ChartRow],
     reference: float | None = None,
     bars: bool = False,
 ) -> Figure:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.cohorts.cohort import Cohort, Column
-from cohortbench.methods.table import Floats, Ints
 from cohortbench.report.privacy import MASKED, MASKING_NOTE, SMALLEST, masked, masked_table, with_share
 from cohortbench.report.tables import TextTable, Value
 from cohortbench.report.wording import roughly
@@ -36,10 +36,10 @@ def outcome_table(cohort: Cohort, public: bool, name: str = "outcome") -> TextTa
     """Each value of the outcome column, and what it counts as."""
     rows: list[list[Value]] = []
     for side, meaning in ((1, "event"), (0, "no event")):
-        codes, counts = np.unique(cohort.outcome.codes[cohort.y == side], return_counts=True)
+        codes, counts = np.unique(cohort.outcome_values.codes[cohort.y == side], return_counts=True)
         # A side's only value repeats the cohort's number of events, which is always given.
         for code, count in zip(codes, masked(counts, public or len(codes) == 1), strict=True):
-            rows.append([cohort.outcome.names[code] if code >= 0 else "(blank)", meaning, count])
+            rows.append([cohort.outcome_values.names[code] if code >= 0 else "(blank)", meaning, count])
     notes = _masking(all(isinstance(row[2], int) for row in rows))
     return TextTable(
         name, f"The outcome of {cohort.name}", (cohort.outcome_name, "Counts as", "Patients"), rows, notes

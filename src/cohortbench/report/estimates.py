@@ -2,8 +2,8 @@
 
 from cohortbench.analysis.answers import Events, Paired, Rival
 from cohortbench.analysis.inference import Interval
+from cohortbench.config.sections import Metric
 from cohortbench.plan.cells import Cell
-from cohortbench.plan.config import Metric
 from cohortbench.report.wording import decimal, metric_name, percent
 
 LEVEL = 0.05
@@ -31,8 +31,8 @@ def pipeline_text(cell: Cell) -> str:
     if selector == resampling == "none":
         return f"{classifier}, with no selection or resampling"
     selection = "no selection" if selector == "none" else f"{selector} for selection"
-    treatment = "no resampling" if resampling == "none" else f"{resampling} for imbalance"
-    return f"{classifier}, with {selection} and {treatment}"
+    imbalance = "no resampling" if resampling == "none" else f"{resampling} for imbalance"
+    return f"{classifier}, with {selection} and {imbalance}"
 
 
 def rarer_name(events: Events) -> str:

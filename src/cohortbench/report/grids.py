@@ -5,15 +5,16 @@ from statistics import fmean
 
 import numpy as np
 
-from cohortbench.analysis.results import Comparison, Scored
-from cohortbench.methods.table import Floats
-from cohortbench.metrics.cost import total_cost
-from cohortbench.plan.config import Metric
+from cohortbench.analysis.candidates import Candidate
+from cohortbench.analysis.results import Comparison
+from cohortbench.arrays import Floats
+from cohortbench.config.sections import Metric
 from cohortbench.plan.studies import Study
 from cohortbench.report.charts import heat_map
 from cohortbench.report.figures import Figure
 from cohortbench.report.tables import TextTable, Value
-from cohortbench.report.wording import METRIC_NAMES, decimal, heading, metric_name, ratio_name
+from cohortbench.report.wording import decimal, heading, metric_name, ratio_name
+from cohortbench.specs.metrics import METRICS, total_cost
 
 SELECTOR, CLASSIFIER, RESAMPLING = range(3)
 AXES = ("Selector", "Classifier", "Resampling")
@@ -22,11 +23,11 @@ AVERAGED = ("auc", "sensitivity", "specificity", "balanced_accuracy", "brier")
 NAIVE = "These scores are naive: the best of many is flattered by the search."
 
 
-def score_of(scored: Scored, metric: Metric) -> float | None:
+def score_of(scored: Candidate, metric: Metric) -> float | None:
     return cost_of(scored, metric.ratio) if metric.ratio else scored.record.metrics.get(metric.name)
 
 
-def cost_of(scored: Scored, ratio: float) -> float | None:
+def cost_of(scored: Candidate, ratio: float) -> float | None:
     missed, false_alarms = scored.record.metrics.get("fn"), scored.record.metrics.get("fp")
     return None if missed is None or false_alarms is None else total_cost(missed, false_alarms, ratio)
 
@@ -55,17 +56,17 @@ def selector_table(comparison: Comparison, study: Study) -> TextTable:
 
 
 def resampling_table(comparison: Comparison, study: Study) -> TextTable:
-    groups: dict[str, list[Scored]] = {label: [] for label in _labels(comparison.cells, RESAMPLING)}
+    groups: dict[str, list[Candidate]] = {label: [] for label in _labels(comparison.cells, RESAMPLING)}
     for each in comparison.scored:
         groups[each.cell.resampling.label].append(each)
 
-    def partners(each: Scored) -> tuple[str, str]:
+    def partners(each: Candidate) -> tuple[str, str]:
         return each.cell.selector.label, each.cell.classifier.label
 
-    untreated = {partners(each): each for each in groups.get("none", ())}
+    unresampled = {partners(each): each for each in groups.get("none", ())}
 
-    def change(each: Scored) -> float | None:
-        twin = untreated.get(partners(each))
+    def change(each: Candidate) -> float | None:
+        twin = unresampled.get(partners(each))
         after, before = each.record.metrics["auc"], twin.record.metrics["auc"] if twin else None
         return None if after is None or before is None else after - before
 
@@ -78,7 +79,7 @@ def resampling_table(comparison: Comparison, study: Study) -> TextTable:
         ]
         for label, cells in groups.items()
     ]
-    columns = ("Resampling", "Cells", *(heading(METRIC_NAMES[name]) for name in AVERAGED), "Change in AUC")
+    columns = ("Resampling", "Cells", *(heading(METRICS[name].title) for name in AVERAGED), "Change in AUC")
     note = (
         "Means over the scored cells, each at its own cut-off and with its probabilities as they came. The "
         "change is against the same selector and classifier without resampling."
@@ -156,7 +157,7 @@ def _darkness(scores: Floats, metric: Metric) -> Floats:
     return (better - np.nanmin(better)) / (np.nanmax(better) - np.nanmin(better) or 1)
 
 
-def _box_text(scored: Scored | None, metric: Metric) -> str:
+def _box_text(scored: Candidate | None, metric: Metric) -> str:
     if scored is None or not scored.ok:
         return scored.record.status if scored else ""
     score = score_of(scored, metric)
@@ -171,7 +172,7 @@ def _named(comparison: Comparison, study: Study, name: str, title: str) -> tuple
     return f"{dataset}-{name}", f"{title}: {dataset}"
 
 
-def _labels(cells: Sequence[Scored], axis: int) -> list[str]:
+def _labels(cells: Sequence[Candidate], axis: int) -> list[str]:
     return list(dict.fromkeys(each.cell.choices[axis].label for each in cells))
 
 

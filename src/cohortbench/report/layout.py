@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from cohortbench.plan.files import digest
+from cohortbench.digests import digest
 from cohortbench.report.figures import Figure
 from cohortbench.report.tables import TextTable, as_csv, as_latex, as_markdown
 

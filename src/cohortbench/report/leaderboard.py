@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from cohortbench.analysis.results import Comparison, Scored, StudyResults
-from cohortbench.plan.config import LOWER_IS_BETTER, Metric
+from cohortbench.analysis.candidates import Candidate
+from cohortbench.analysis.results import Comparison, StudyResults
+from cohortbench.config.sections import Metric
 from cohortbench.plan.studies import Study
 from cohortbench.report.grids import AXES, score_of
 from cohortbench.report.tables import TextTable, Value
@@ -51,7 +52,7 @@ def leaderboard(results: StudyResults, winners: Collection[str]) -> Leaderboard:
         {
             "name": heading(metric_name(each)),
             "digits": _digits(each),
-            "lowerFirst": each.name in LOWER_IS_BETTER,
+            "lowerFirst": not each.higher_is_better,
         }
         for each in metrics
     ]
@@ -82,7 +83,7 @@ def problem_table(results: StudyResults) -> TextTable:
     return TextTable("problems", "Failed and skipped cells, and warnings", columns, rows)
 
 
-def _with_baseline(comparison: Comparison) -> Iterator[Scored]:
+def _with_baseline(comparison: Comparison) -> Iterator[Candidate]:
     yield from comparison.cells
     if comparison.baseline and all(each.cell is not comparison.baseline.cell for each in comparison.cells):
         yield comparison.baseline
@@ -103,18 +104,18 @@ def _digits(metric: Metric) -> int:
     return 1 if metric.ratio else 3
 
 
-def _in_order(comparison: Comparison, study: Study) -> list[Scored]:
+def _in_order(comparison: Comparison, study: Study) -> list[Candidate]:
     """Best first; but a design ranks nothing, and keeps its paper's order."""
     metric = study.settings.metric
 
-    def place(each: Scored) -> tuple[bool, float]:
+    def place(each: Candidate) -> tuple[bool, float]:
         score = score_of(each, metric)
         return score is None, (score or 0.0) * (-1 if metric.higher_is_better else 1)
 
     return list(comparison.cells) if study.design else sorted(comparison.cells, key=place)
 
 
-def _top(comparison: Comparison, study: Study, cells: list[Scored], metrics: list[Metric]) -> TextTable:
+def _top(comparison: Comparison, study: Study, cells: list[Candidate], metrics: list[Metric]) -> TextTable:
     part = comparison.part
     title = comparison.dataset + (f", {part.name} ({part.protocol.label})" if study.design else "")
     if len(cells) < len(comparison.cells):

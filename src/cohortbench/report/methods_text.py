@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from cohortbench.analysis.answers import Resampling, Risks, Rivals, Selection, Winner
+from cohortbench.analysis.answers import ResamplingEffects, Risks, Rivals, SelectionEffects, Winner
 from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.analysis.verdict import Verdict
-from cohortbench.plan.choices import Choice
-from cohortbench.plan.protocol import Protocol, Validation
-from cohortbench.plan.words import counted
+from cohortbench.config.protocol import Protocol, Validation
 from cohortbench.report.chapters import cohort_facts
 from cohortbench.report.estimates import score_name
 from cohortbench.report.tables import TextTable, Value
 from cohortbench.report.verdict_tables import risk_effects
 from cohortbench.report.wording import in_words
+from cohortbench.specs.choices import Choice
+from cohortbench.words import counted
 
 IMPUTATION = {
     "median": "Missing numbers were filled with the training rows' median, and categories with their mode.",
@@ -75,13 +75,17 @@ def _settings(choice: Choice) -> str:
 
 
 def _data(comparison: Comparison) -> str:
-    cohort, sample, settings = comparison.cohort, comparison.sample, comparison.sample.source.settings
-    codes = sorted(set(cohort.outcome.codes[cohort.y == 1].tolist()) - {-1})
-    event = f"{cohort.outcome_name} = {' or '.join(cohort.outcome.names[code] for code in codes)}"
+    cohort, cohort_spec, settings = (
+        comparison.cohort,
+        comparison.cohort_spec,
+        comparison.cohort_spec.source.settings,
+    )
+    codes = sorted(set(cohort.outcome_values.codes[cohort.y == 1].tolist()) - {-1})
+    event = f"{cohort.outcome_name} = {' or '.join(cohort.outcome_values.names[code] for code in codes)}"
     if settings.horizon:
         event += f" with {settings.time} at most {settings.horizon:g}"
-    sources = [f"{source.name} (data hash {source.data_digest})" for source in sample.sources]
-    who = f"The cohort{'s' * bool(sample.external)} {in_words(sources)}"
+    sources = [f"{source.name} (data hash {source.data_digest})" for source in cohort_spec.sources]
+    who = f"The cohort{'s' * bool(cohort_spec.external)} {in_words(sources)}"
     return f"{who} had {cohort_facts(comparison)}; the event was {event}."
 
 
@@ -161,11 +165,11 @@ def _analysis(verdicts: Sequence[Verdict]) -> Iterator[str]:
         if isinstance(verdict.rivals, Rivals) and verdict.rivals.simpler:
             margin = verdict.rivals.margin
             yield f"Simpler pipelines were tested for non-inferiority, at a margin of {margin:g} AUC."
-        if isinstance(verdict.resampling, Resampling):
+        if isinstance(verdict.resampling, ResamplingEffects):
             yield "Resampled pipelines were compared with the same pipelines without resampling."
             if risk_effects(verdict.resampling):
                 yield "For costs, both had the same cut-off, after correcting for the changed prevalence."
-        effects = verdict.selection.effects if isinstance(verdict.selection, Selection) else ()
+        effects = verdict.selection.effects if isinstance(verdict.selection, SelectionEffects) else ()
         if any(isinstance(each.kept.stability, float) for each in effects):
             yield "The stability of selection was measured by Nogueira's index."
         if isinstance(verdict.risks, Risks):

@@ -4,23 +4,20 @@ import csv
 from collections.abc import Iterable
 from pathlib import Path
 
-from cohortbench.engine.store import read_record
 from cohortbench.plan.studies import Study
 from cohortbench.report.tables import TextTable, Value
+from cohortbench.specs.metrics import METRICS
+from cohortbench.store.records import read_record
 
 CELL = ("dataset", "selector", "classifier", "resampling")
-METRICS = (
-    *("auc", "accuracy", "balanced_accuracy", "sensitivity", "specificity", "precision", "npv", "f1"),
-    *("g_mean", "mcc", "average_precision", "log_loss", "brier", "tp", "fp", "fn", "tn"),
-)
 COLUMNS = (*CELL, "status", "reason", *METRICS, "cpu_seconds", "protocol", "part", "warnings", "file")
 
 
-def scores_table(results: Path, study: Study) -> TextTable:
+def scores_table(study: Study) -> TextTable:
     rows: list[list[Value]] = []
     for part in study.parts:
         for cell in part.cells:
-            record = read_record(results, cell)
+            record = read_record(cell.path)
             which = [cell.dataset, *(choice.label for choice in cell.choices), record.status, record.reason]
             about = [part.protocol.label, part.name, " ".join(record.warnings), cell.file]
             rows.append([*which, *map(record.metrics.get, METRICS), record.cpu_seconds, *about])

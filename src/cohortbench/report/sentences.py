@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from cohortbench.analysis.answers import (
-    Resampling,
+    ResamplingEffects,
     RiskEffect,
     Risks,
     Rival,
     Rivals,
-    Selection,
+    SelectionEffects,
     Unanswered,
     Winner,
 )
+from cohortbench.analysis.candidates import PLAIN_LOGISTIC
 from cohortbench.analysis.verdict import Verdict
-from cohortbench.plan.words import counted
 from cohortbench.report.estimates import (
     direction,
     interval_text,
@@ -26,6 +26,7 @@ from cohortbench.report.estimates import (
     score_name,
 )
 from cohortbench.report.wording import decimal, in_words, percent, roughly
+from cohortbench.words import counted
 
 QUESTIONS = (
     "Which pipeline, and how good is it really?",
@@ -163,7 +164,7 @@ def _better(signs: set[int]) -> str:
 
 def _is_plain(verdict: Verdict) -> bool:
     winner = verdict.winner
-    return isinstance(winner, Winner) and winner.cell.cell.label == "none + logistic + none"
+    return isinstance(winner, Winner) and winner.cell.label == PLAIN_LOGISTIC
 
 
 def _against(rival: Rival, verdict: Verdict) -> Iterator[str]:
@@ -179,9 +180,9 @@ def _against(rival: Rival, verdict: Verdict) -> Iterator[str]:
         yield f"Its {score_name(verdict.metric)} minus that of {rival_text(rival)} is {shown}."
 
 
-def _resampling(resampling: Resampling, verdict: Verdict) -> Iterator[str]:
-    auc = {each.treatment: paired_direction(each.auc) for each in resampling.effects}
-    risks = {each.treatment: each.risks for each in resampling.effects if isinstance(each.risks, RiskEffect)}
+def _resampling(resampling: ResamplingEffects, verdict: Verdict) -> Iterator[str]:
+    auc = {each.resampling: paired_direction(each.auc) for each in resampling.effects}
+    risks = {each.resampling: each.risks for each in resampling.effects if isinstance(each.risks, RiskEffect)}
     costs = {name: {paired_direction(cost.cost) for cost in each.costs} for name, each in risks.items()}
     cheaper, dearer = ([name for name, signs in costs.items() if sign in signs] for sign in (-1, 1))
     yield _helped(1 in auc.values() or bool(cheaper), -1 in auc.values() or bool(dearer))
@@ -194,7 +195,7 @@ def _resampling(resampling: Resampling, verdict: Verdict) -> Iterator[str]:
         yield "No saving in cost was shown over simply moving the cut-off."
 
 
-def _selection(selection: Selection, verdict: Verdict) -> Iterator[str]:
+def _selection(selection: SelectionEffects, verdict: Verdict) -> Iterator[str]:
     auc = {
         each.selector: paired_direction(each.against_none) for each in selection.effects if each.against_none
     }

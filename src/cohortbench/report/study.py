@@ -2,15 +2,10 @@
 
 import json
 from collections import Counter
-from pathlib import Path
 
 from cohortbench.analysis.answers import Winner
-from cohortbench.analysis.results import Comparison, StudyResults, read_study
+from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.analysis.verdict import mean_ranks, verdict
-from cohortbench.plan.files import write_whole
-from cohortbench.plan.plan import Plan
-from cohortbench.plan.studies import Study
-from cohortbench.plan.words import counted
 from cohortbench.report.chapters import chapter
 from cohortbench.report.layout import Exhibit, exhibit_files, shown
 from cohortbench.report.leaderboard import leaderboard, problem_table
@@ -18,16 +13,7 @@ from cohortbench.report.methods_text import methods_paragraphs, methods_table
 from cohortbench.report.summary import dataset_summary, overview_table, stand_in_labels
 from cohortbench.report.templating import page
 from cohortbench.report.verdict_tables import rank_table
-
-
-def write_study(plan: Plan, study: Study) -> list[Path]:
-    """Returns the files written."""
-    files = {
-        plan.results / study.name / name: text for name, text in study_files(read_study(plan, study)).items()
-    }
-    for path, text in files.items():
-        write_whole(path, text)
-    return list(files)
+from cohortbench.words import counted
 
 
 def study_files(results: StudyResults) -> dict[str, str]:

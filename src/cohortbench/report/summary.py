@@ -8,7 +8,6 @@ from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.papers.rerun import reruns
 from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.analysis.verdict import Verdict
-from cohortbench.engine.splits import own_rows
 from cohortbench.report.estimates import interval_text, rarer_name
 from cohortbench.report.sentences import brief
 from cohortbench.report.tables import TextTable, Value
@@ -18,7 +17,7 @@ from cohortbench.report.wording import finite
 def dataset_summary(comparison: Comparison, verdict: Verdict | None, stand_in: str | None) -> dict[str, Any]:
     """A design has no verdict."""
     cohort = comparison.cohort
-    own = cohort.y[own_rows(comparison.sample, cohort)]
+    own = cohort.y[cohort.own_rows]
     entry: dict[str, Any] = {
         "rows": len(own),
         "events": int(own.sum()),
@@ -42,8 +41,8 @@ def dataset_summary(comparison: Comparison, verdict: Verdict | None, stand_in: s
 def stand_in_labels(results: StudyResults) -> dict[str, str]:
     """For each dataset on which a design is run with other patients than its paper's."""
     return {
-        each.sample.name: f"Stand-in: the paper studied other patients than those of {each.sample.name}, so "
-        "these figures can neither confirm nor refute it."
+        each.cohort_spec.name: "Stand-in: the paper studied other patients than those of "
+        f"{each.cohort_spec.name}, so these figures can neither confirm nor refute it."
         for each in (reruns(results) if results.study.design else ())
         if not each.own
     }

@@ -5,10 +5,10 @@ from itertools import cycle
 
 import numpy as np
 
-from cohortbench.analysis.answers import Kept, Paired, Risks, Rival, Selection, Winner
+from cohortbench.analysis.answers import Kept, Paired, Risks, Rival, SelectionEffects, Winner
 from cohortbench.analysis.curves import PrecisionRecallCurve, RocCurve
 from cohortbench.analysis.inference import Interval
-from cohortbench.report.charts import GREY, INK, Mark, Scale, Series, curves, marks
+from cohortbench.report.charts import GREY, INK, ChartAxis, ChartRow, Series, curves, marks
 from cohortbench.report.figures import COLOURS, Figure
 from cohortbench.report.wording import decimal, heading
 
@@ -21,7 +21,7 @@ MOST_LINES = 5
 def auc_figure(dataset: str, winner: Winner, rivals: Sequence[Rival], tested: int) -> Figure:
     rows = [_mark("Winner, nested", winner.auc, WINNER)] if winner.auc else []
     if (naive := winner.auc_naive) is not None:
-        rows.append(Mark("Winner, naive", naive, decimal(naive), colour=GREY, hollow=True))
+        rows.append(ChartRow("Winner, naive", naive, decimal(naive), colour=GREY, hollow=True))
     rows += [
         _mark(_name(rival) + " (fewer patients)" * (rival.rows < tested), rival.auc, colour)
         for rival, colour in _coloured(rivals)
@@ -32,7 +32,12 @@ def auc_figure(dataset: str, winner: Winner, rivals: Sequence[Rival], tested: in
         "by the search."
     )
     return marks(
-        f"{dataset}-auc", "The honest AUC beside the naive one", caption, Scale.around("AUC", ends), rows, 0.5
+        f"{dataset}-auc",
+        "The honest AUC beside the naive one",
+        caption,
+        ChartAxis.around("AUC", ends),
+        rows,
+        0.5,
     )
 
 
@@ -44,7 +49,10 @@ def roc_figure(dataset: str, roc: RocCurve, rivals: Sequence[Rival]) -> Figure:
         if rival.roc and not rival.is_winner
     ]
     series.append(Series("Guessing", (0, 1), (0, 1), GREY, "dotted"))
-    x, y = Scale("False-positive rate (1 − specificity)", percent=True), Scale("Sensitivity", percent=True)
+    x, y = (
+        ChartAxis("False-positive rate (1 − specificity)", percent=True),
+        ChartAxis("Sensitivity", percent=True),
+    )
     caption = "Events found against false alarms, as the cut-off moves; the mean of the test splits."
     return curves(f"{dataset}-roc", "ROC curve", caption, x, y, series)
 
@@ -54,7 +62,10 @@ def precision_figure(dataset: str, curve: PrecisionRecallCurve) -> Figure:
         Series("Winner, nested", curve.recall, curve.precision, WINNER),
         Series("Guessing", (0, 1), [curve.prevalence] * 2, GREY, "dotted"),
     ]
-    x, y = Scale("Recall (sensitivity)", percent=True), Scale("Precision (predictive value)", percent=True)
+    x, y = (
+        ChartAxis("Recall (sensitivity)", percent=True),
+        ChartAxis("Precision (predictive value)", percent=True),
+    )
     caption = "Of the patients flagged, the share who have the event, against the share of events found."
     return curves(f"{dataset}-precision-recall", "Precision-recall curve", caption, x, y, series)
 
@@ -62,23 +73,23 @@ def precision_figure(dataset: str, curve: PrecisionRecallCurve) -> Figure:
 def differences_figure(name: str, title: str, caption: str, effects: dict[str, Paired]) -> Figure:
     changes = {label: paired.difference for label, paired in list(effects.items())[:MOST_ROWS]}
     rows = [
-        Mark(label, each.estimate, decimal(each.estimate, 3, signed=True), (each.low, each.high))
+        ChartRow(label, each.estimate, decimal(each.estimate, 3, signed=True), (each.low, each.high))
         for label, each in changes.items()
     ]
     ends = [-0.01, 0.01, *(end for each in changes.values() for end in (each.low, each.high))]
     caption += " Lines are unadjusted 95% intervals." + _first(len(rows), len(effects))
-    return marks(name, title, caption, Scale.around("Change in AUC", ends), rows, 0.0)
+    return marks(name, title, caption, ChartAxis.around("Change in AUC", ends), rows, 0.0)
 
 
 def kept_figure(name: str, who: str, kept: Kept) -> Figure:
-    rows = [Mark(predictor, share, f"{share:.0%}") for predictor, share in kept.shares[:MOST_ROWS]]
+    rows = [ChartRow(predictor, share, f"{share:.0%}") for predictor, share in kept.shares[:MOST_ROWS]]
     caption = f"How often {who} kept each predictor." + _first(len(rows), len(kept.shares))
     return marks(
-        name, "Predictors kept", caption, Scale("Share of training splits", percent=True), rows, bars=True
+        name, "Predictors kept", caption, ChartAxis("Share of training splits", percent=True), rows, bars=True
     )
 
 
-def size_figure(dataset: str, selection: Selection) -> Figure:
+def size_figure(dataset: str, selection: SelectionEffects) -> Figure:
     points: dict[str, list[tuple[float, float, float, float]]] = {}
     for each in selection.effects:
         if auc := each.auc:
@@ -89,21 +100,23 @@ def size_figure(dataset: str, selection: Selection) -> Figure:
         for (name, (x, y, low, high)), colour in zip(lines.items(), cycle(COLOURS))
     ]
     together = np.hstack(list(lines.values()))
-    across = Scale.around("Predictors or components kept", [0, *together[0]], whole=True)
+    across = ChartAxis.around("Predictors or components kept", [0, *together[0]], whole=True)
     caption = "Each selector's mean over the classifiers and resampling that all share, with 95% intervals."
     title = "AUC against number of predictors"
-    return curves(f"{dataset}-auc-by-size", title, caption, across, Scale.around("AUC", together[1:]), series)
+    return curves(
+        f"{dataset}-auc-by-size", title, caption, across, ChartAxis.around("AUC", together[1:]), series
+    )
 
 
 def calibration_figure(dataset: str, risks: Risks) -> Figure:
     bins = [(each.predicted, *vars(each.observed).values()) for each in risks.calibration.bins]
     predicted, observed, low, high = np.array(bins).T
-    top = Scale.around("", [0, *predicted, *high]).high
+    top = ChartAxis.around("", [0, *predicted, *high]).high
     series = [
         Series("Winner, nested", predicted, observed, WINNER, points=True, spread=(low, high)),
         Series("Perfect calibration", (0, top), (0, top), GREY, "dotted"),
     ]
-    x, y = (Scale(label, 0, top, percent=True) for label in ("Predicted risk", "Share with the event"))
+    x, y = (ChartAxis(label, 0, top, percent=True) for label in ("Predicted risk", "Share with the event"))
     caption = "Patients in bins of like risk, with 95% intervals. Below the diagonal, the risks are too high."
     return curves(f"{dataset}-calibration", "Calibration", caption, x, y, series)
 
@@ -117,8 +130,8 @@ def decision_figure(dataset: str, risks: Risks) -> Figure:
         Series("Treat no one", (0, max(curve.thresholds)), (0, 0), INK, "dotted"),
     ]
     top = max(*curve.model, *curve.treat_all, 0.01)
-    x = Scale("Risk at which one would treat", 0, max(curve.thresholds), percent=True)
-    y = Scale("Net benefit per patient", -0.15 * top, 1.08 * top)
+    x = ChartAxis("Risk at which one would treat", 0, max(curve.thresholds), percent=True)
+    y = ChartAxis("Net benefit per patient", -0.15 * top, 1.08 * top)
     caption = "A model is worth using at the thresholds where it lies above treating everyone and no one."
     return curves(f"{dataset}-decision", "Decision curve", caption, x, y, series)
 
@@ -131,16 +144,16 @@ def cost_figure(dataset: str, risks: Risks) -> Figure:
         Series("Treat everyone", curve.ratios, curve.treat_all, GREY, "dashed"),
         Series("Treat no one", curve.ratios, curve.treat_none, INK, "dotted"),
     ]
-    x = Scale("Cost of a missed event, in false alarms", min(curve.ratios), max(curve.ratios), log=True)
+    x = ChartAxis("Cost of a missed event, in false alarms", min(curve.ratios), max(curve.ratios), log=True)
     top = min(max(*curve.model, *curve.treat_all), 3 * max(curve.treat_all))
     caption = "Lower is better. At each ratio, patients are treated above a risk of 1 / (1 + ratio)."
     return curves(
-        f"{dataset}-cost", "Cost curve", caption, x, Scale("Cost per patient", 0, 1.2 * top), series
+        f"{dataset}-cost", "Cost curve", caption, x, ChartAxis("Cost per patient", 0, 1.2 * top), series
     )
 
 
-def _mark(label: str, auc: Interval, colour: str) -> Mark:
-    return Mark(label, auc.estimate, decimal(auc.estimate), (auc.low, auc.high), colour)
+def _mark(label: str, auc: Interval, colour: str) -> ChartRow:
+    return ChartRow(label, auc.estimate, decimal(auc.estimate), (auc.low, auc.high), colour)
 
 
 def _name(rival: Rival) -> str:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from cohortbench.analysis.answers import (
     Paired,
     Ranking,
-    Resampling,
+    ResamplingEffects,
     RiskEffect,
     Risks,
     Rivals,
-    Selection,
+    SelectionEffects,
     Subgroup,
     Unanswered,
     Winner,
@@ -107,16 +107,16 @@ class VerdictTables:
         )
         return self._table("simpler", "Simpler pipelines", columns, rows, note)
 
-    def resampling_auc(self, resampling: Resampling) -> TextTable:
+    def resampling_auc(self, resampling: ResamplingEffects) -> TextTable:
         rows: Rows = [
-            [each.treatment, each.pairs, *_paired(each.auc), each.pairs_better, each.pairs_worse]
+            [each.resampling, each.pairs, *_paired(each.auc), each.pairs_better, each.pairs_worse]
             for each in resampling.effects
         ]
         columns = ("Resampling", "Pairs", "With", "Without", "Difference", "p", "Pairs better", "Pairs worse")
         note = f"A pair is two pipelines that differ in resampling alone. {ADJUSTED}"
         return self._table("resampling-auc", "AUC with and without resampling", columns, rows, note)
 
-    def resampling_costs(self, resampling: Resampling) -> TextTable:
+    def resampling_costs(self, resampling: ResamplingEffects) -> TextTable:
         rows: Rows = [
             [name, ratio_name(at.ratio), *_paired(at.cost), at.cost_as_fitted, at.treat_all, at.treat_none]
             for name, risks in risk_effects(resampling)
@@ -130,11 +130,11 @@ class VerdictTables:
         title = "Cost per patient, with resampling or a moved cut-off"
         return self._table("resampling-cost", title, (*columns, "Treat everyone", "Treat no one"), rows, note)
 
-    def resampling_benefit(self, resampling: Resampling) -> TextTable:
+    def resampling_benefit(self, resampling: ResamplingEffects) -> TextTable:
         rows: Rows = [
             [
                 *(name, ratio_name(at.ratio), at.threshold),
-                *(at.net_benefit_treated, at.net_benefit_untreated, at.net_benefit_treat_all, 0.0),
+                *(at.net_benefit_resampled, at.net_benefit_unresampled, at.net_benefit_treat_all, 0.0),
             ]
             for name, risks in risk_effects(resampling)
             for at in risks.costs
@@ -152,12 +152,12 @@ class VerdictTables:
             "resampling-net-benefit", "Net benefit, with resampling or a moved cut-off", columns, rows
         )
 
-    def resampling_calibration(self, resampling: Resampling) -> TextTable:
+    def resampling_calibration(self, resampling: ResamplingEffects) -> TextTable:
         rows: Rows = [
             [name, risks.pairs, state, each.mean_risk, each.intercept, each.slope, each.brier, *change]
             for name, risks in risk_effects(resampling)
             for state, each, change in (
-                ("without it", risks.untreated, ["", ""]),
+                ("without it", risks.unresampled, ["", ""]),
                 ("as fitted", risks.as_fitted, ["", ""]),
                 ("corrected", risks.corrected, _change(risks.brier)),
             )
@@ -171,7 +171,7 @@ class VerdictTables:
         )
         return self._table("resampling-calibration", "Calibration with resampling", columns, rows, note)
 
-    def selection(self, selection: Selection) -> TextTable:
+    def selection(self, selection: SelectionEffects) -> TextTable:
         rows: Rows = [
             [
                 *(each.selector, each.kept.features),
@@ -188,7 +188,7 @@ class VerdictTables:
         )
         return self._table("selection", "Selectors", columns, rows, note, digits=(0, 1, 2, 0, 0, 0))
 
-    def kept(self, selection: Selection) -> TextTable:
+    def kept(self, selection: SelectionEffects) -> TextTable:
         kept = {each.selector: each.kept for each in selection.effects if each.name != "none"}
         kept |= {"The search's picks": selection.winner} if selection.winner else {}
         shares = [dict(each.shares) for each in kept.values()]
@@ -250,8 +250,10 @@ class VerdictTables:
         return TextTable(f"{dataset}-{name}", f"{title}: {dataset}", columns, rows, notes, digits)
 
 
-def risk_effects(resampling: Resampling) -> list[tuple[str, RiskEffect]]:
-    return [(each.treatment, each.risks) for each in resampling.effects if isinstance(each.risks, RiskEffect)]
+def risk_effects(resampling: ResamplingEffects) -> list[tuple[str, RiskEffect]]:
+    return [
+        (each.resampling, each.risks) for each in resampling.effects if isinstance(each.risks, RiskEffect)
+    ]
 
 
 def rank_table(ranking: Ranking) -> TextTable:
@@ -264,7 +266,7 @@ def rank_table(ranking: Ranking) -> TextTable:
 
 
 def _paired(paired: Paired) -> list[Value]:
-    return [paired.treated, paired.untreated, *_change(paired)]
+    return [paired.with_method, paired.without_method, *_change(paired)]
 
 
 def _change(paired: Paired) -> list[str]:

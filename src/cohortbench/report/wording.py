@@ -3,25 +3,11 @@
 import math
 from collections.abc import Iterable
 
-from cohortbench.plan.config import Metric
-
-METRIC_NAMES = {
-    "auc": "AUC",
-    "average_precision": "average precision",
-    "accuracy": "accuracy",
-    "balanced_accuracy": "balanced accuracy",
-    "sensitivity": "sensitivity",
-    "specificity": "specificity",
-    "f1": "F1",
-    "g_mean": "G-mean",
-    "mcc": "MCC",
-    "log_loss": "log loss",
-    "brier": "Brier score",
-}
+from cohortbench.config.sections import Metric
 
 
 def metric_name(metric: Metric) -> str:
-    return f"cost at {ratio_name(metric.ratio)}" if metric.ratio else METRIC_NAMES[metric.name]
+    return metric.spec.title
 
 
 def ratio_name(ratio: float) -> str:

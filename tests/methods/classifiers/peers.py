@@ -8,8 +8,9 @@ from sklearn.compose import make_column_transformer
 from sklearn.preprocessing import OneHotEncoder
 
 from cohortbench.methods import stages
-from cohortbench.methods.imputation import impute
+from cohortbench.methods.imputation.typical import impute
 from cohortbench.methods.table import Table
+from cohortbench.outcomes import Outcome
 from tests.support import reference_table, shared_file
 
 COHORTS = ("cleveland", "hepatitis", "thoracic")
@@ -17,7 +18,7 @@ COHORTS = ("cleveland", "hepatitis", "thoracic")
 
 def numeric_table(x, y):
     x = np.asarray(x, dtype=float)
-    return Table(x, np.asarray(y), np.zeros(x.shape[1], dtype=int), np.zeros(x.shape[1], dtype=bool))
+    return Table(x, Outcome(y), np.zeros(x.shape[1], dtype=int), np.zeros(x.shape[1], dtype=bool))
 
 
 def wide_table(rows=40, columns=150, seed=0):

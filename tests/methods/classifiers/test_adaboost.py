@@ -1,4 +1,4 @@
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pytest
@@ -10,6 +10,7 @@ from cohortbench.methods.classifiers.adaboost import AdaBoost, Vote
 from cohortbench.methods.classifiers.stump import Stump
 from cohortbench.methods.table import Table
 from cohortbench.metrics.ranking import auc
+from cohortbench.outcomes import Outcome
 from tests.methods.classifiers.peers import COHORTS, beside_weka, numeric_table, weighted, wide_table
 from tests.support import make, mixed_table
 
@@ -56,7 +57,7 @@ def test_boosted_stumps_vote_as_scikit_learns_do(ratio):
 
 def test_a_stump_sets_one_level_against_the_rest_and_gives_blanks_a_branch():
     x = np.array([[0, 0, 1, 1, 2, 2, np.nan, np.nan]]).T
-    model = Stump().fit(Table(x, [0, 0, 1, 1, 0, 0, 0, 1], np.array([3]), np.array([False])))
+    model = Stump().fit(Table(x, Outcome([0, 0, 1, 1, 0, 0, 0, 1]), np.array([3]), np.array([False])))
     assert model.score(np.array([[0], [1], [2], [np.nan]])).tolist() == [0, 1, 0, 0.5]
 
 
@@ -111,6 +112,6 @@ def test_any_classifier_can_be_boosted_and_lends_its_abilities(base):
 
 def test_class_weights_make_a_boosted_svm_find_more_events():
     table, test = mixed_table(400), mixed_table(400, seed=1).x
-    table = replace(table, y=table.y * (np.arange(400) % 3 == 0))
+    table = table.relabelled(table.y * (np.arange(400) % 3 == 0))
     plain, heavy = (boosted("svm_linear").fit(each).score(test) > 0 for each in (table, weighted(table, 7)))
     assert heavy.sum() > 2 * plain.sum()

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cohortbench.methods.table import Table
+from cohortbench.outcomes import Outcome
 from tests.methods.classifiers.peers import COHORTS, beside_weka, numeric_table
 from tests.support import make, mixed_table, reference_table, shared_file
 
@@ -21,7 +22,7 @@ DAYS = np.array(
         [0, 0, 1, 1, 1, 0, 1, 0, 1, 1, 1, 1, 1, 0],
     ]
 ).T
-WEATHER = Table(DAYS[:, :4], DAYS[:, 4], np.array([3, 0, 0, 2]), np.zeros(4, dtype=bool))
+WEATHER = Table(DAYS[:, :4], Outcome(DAYS[:, 4]), np.array([3, 0, 0, 2]), np.zeros(4, dtype=bool))
 
 
 def printed(tree, names, levels, node=0, depth=0):
@@ -88,7 +89,7 @@ def test_a_level_without_training_rows_gets_its_parents_risk():
 def test_a_column_with_nearly_a_level_per_row_does_not_raise_the_gain_that_others_need():
     y = np.arange(40) >= 20
     x = np.column_stack([np.arange(40) // 2, y ^ (np.arange(40) % 20 < 2)])
-    assert UNPRUNED.fit(Table(x, y, np.array([20, 2]), np.zeros(2, dtype=bool))).column[0] == 1
+    assert UNPRUNED.fit(Table(x, Outcome(y), np.array([20, 2]), np.zeros(2, dtype=bool))).column[0] == 1
 
 
 def test_two_branches_must_reach_min_leaf_by_weight():
@@ -118,6 +119,6 @@ def test_leaves_hold_all_the_weight_whatever_the_order_of_rows(seed, blanks, rai
 
 def test_a_tree_may_have_more_nodes_than_rows():
     x = np.arange(12)[:, None] // 4
-    table = Table(x, x[:, 0] == 1, np.array([200]), np.array([False]))
+    table = Table(x, Outcome(x[:, 0] == 1), np.array([200]), np.array([False]))
     tree = C45.fit(table)
     assert len(tree.first) == 201 and np.array_equal(tree.score(table.x), table.y)

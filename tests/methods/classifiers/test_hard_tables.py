@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from cohortbench.methods import stages
-from cohortbench.methods.sharing import accounting
-from cohortbench.plan.specs import classifiers, networks
+from cohortbench.methods.sharing import logging_fits
+from cohortbench.specs import classifiers, networks
 from tests.methods.classifiers.peers import numeric_table, weighted, wide_table
 from tests.support import make, mixed_table
 
@@ -21,9 +21,9 @@ HARD = {
     "only constant columns": numeric_table(np.full((60, 2), 0.1), BASE.y),
     "an empty column": numeric_table(np.column_stack([BASE.x, np.full(60, np.nan)]), BASE.y),
     "repeated columns": numeric_table(np.tile(BASE.x, 3), BASE.y),
-    "two events": replace(BASE, y=np.arange(60) < 2),
+    "two events": BASE.relabelled(np.arange(60) < 2),
     "two rows": numeric_table([[0, 1], [1, 3]], [0, 1]),
-    "separated": replace(BASE, y=BASE.x[:, 0] > 0),
+    "separated": BASE.relabelled(BASE.x[:, 0] > 0),
     "extreme units": numeric_table(BASE.x * [1e12, 1e-12, 1, 1, 1, 1] + [0, 0, 1e9, 0, 0, 0], BASE.y),
     "more columns than rows": wide_table(12, 50),
     "wide and constant": numeric_table(np.ones((4, 9)), [0, 1, 0, 0]),
@@ -42,12 +42,12 @@ def test_hard_tables_give_converged_fits_and_finite_scores(name):
     classifier = make("classifier", name)
     for case, table in HARD.items():
         if table.weights is None or classifier.can("weights"):
-            with accounting() as account:
+            with logging_fits() as fit_log:
                 scores = stages.fit_and_score(table, classifier, table.x)
             importance = classifier.importance(stages.readable(table, classifier))
             assert np.isfinite(scores).all(), case
             assert importance is None or np.isfinite(importance).sum() == table.width, case
-            assert "converge" not in "".join(account.notes), case
+            assert "converge" not in "".join(fit_log.notes), case
 
 
 @pytest.mark.parametrize("name", [spec.name for spec in SPECS])

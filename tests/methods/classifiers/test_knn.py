@@ -5,7 +5,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from cohortbench.methods.classifiers.knn import nearest
-from cohortbench.methods.sharing import accounting
+from cohortbench.methods.sharing import logging_fits
 from tests.methods.classifiers.peers import numeric_table, one_hot
 from tests.support import make, mixed_table
 
@@ -26,7 +26,7 @@ def test_the_earlier_row_wins_a_tie_despite_rounding():
 
 
 def test_with_fewer_rows_than_k_all_vote_and_a_note_says_so():
-    with accounting() as account:
+    with logging_fits() as fit_log:
         model = make("classifier", "knn").fit(numeric_table([[0], [1], [2], [3]], [0, 0, 0, 1]))
     assert model.score(np.array([[9.0]])) == 0.25
-    assert "all of them vote" in "".join(account.notes)
+    assert "all of them vote" in "".join(fit_log.notes)

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from cohortbench.methods.classifiers.newton import fit_logistic, standard_errors
-from cohortbench.methods.sharing import accounting
+from cohortbench.methods.sharing import logging_fits
 from tests.methods.classifiers.peers import COHORTS, beside_weka, numeric_table, one_hot, weighted, wide_table
 from tests.support import make, mixed_table
 
@@ -56,9 +56,9 @@ def test_separation_without_a_penalty_is_finite_and_not_called_converged():
 
 
 def test_a_fit_that_does_not_converge_says_so():
-    with accounting() as account:
+    with logging_fits() as fit_log:
         make("classifier", "logistic", c=1e200).fit(numeric_table([[-2], [-1], [1], [2]], [0, 0, 1, 1]))
-    assert "did not converge" in "".join(account.notes)
+    assert "did not converge" in "".join(fit_log.notes)
 
 
 def test_standard_errors_of_a_wide_table_equal_those_from_the_full_information_matrix():

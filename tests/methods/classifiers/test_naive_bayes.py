@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from cohortbench.methods.table import Table
+from cohortbench.outcomes import Outcome
 from tests.methods.classifiers.peers import COHORTS, beside_weka, numeric_table
 from tests.support import make, mixed_table
 
@@ -19,7 +20,9 @@ def test_out_of_fold_risks_are_wekas(cohort):
 
 def test_counts_start_at_one_and_skip_blanks():
     x = np.array([[0], [0], [1], [1], [np.nan]])
-    table = Table(x, [0, 0, 0, 1, 1], np.array([3]), np.array([False]), weights=np.array([1, 1, 1, 2, 1.5]))
+    table = Table(
+        x, Outcome([0, 0, 0, 1, 1]), np.array([3]), np.array([False]), weights=np.array([1, 1, 1, 2, 1.5])
+    )
     prior = 4.5 / 4
     odds = prior * np.array([(1 / 5) / (3 / 6), (3 / 5) / (2 / 6), (1 / 5) / (1 / 6), 1])
     np.testing.assert_allclose(BAYES.fit(table).score(np.array([[0], [1], [2], [np.nan]])), odds / (1 + odds))

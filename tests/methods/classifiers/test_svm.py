@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 from cohortbench.methods import stages
 from cohortbench.methods.base import Skip
 from cohortbench.methods.classifiers import smo
-from cohortbench.methods.sharing import accounting
+from cohortbench.methods.sharing import logging_fits
 from tests.methods.classifiers.peers import COHORTS, beside_weka, numeric_table, one_hot, weighted, wide_table
 from tests.support import make, mixed_table, reference_table, shared_file
 
@@ -71,17 +71,17 @@ def test_the_pearson_kernel_gives_desukys_training_counts(attributes, dropped):
 def test_a_linear_machine_that_ignores_rare_events_ranks_nobody_and_says_so():
     random = np.random.default_rng(0)
     table = numeric_table(random.normal(size=(500, 3)), random.random(500) < 0.05)
-    with accounting() as account:
+    with logging_fits() as fit_log:
         margins = make("classifier", "svm_linear").fit(table).score(table.x)
     assert np.unique(margins) == pytest.approx([-1])
-    assert "same margin" in "".join(account.notes)
+    assert "same margin" in "".join(fit_log.notes)
 
 
 def test_a_machine_that_runs_out_of_steps_says_so(monkeypatch):
     monkeypatch.setattr(smo, "MAX_STEPS", 3)
-    with accounting() as account:
+    with logging_fits() as fit_log:
         make("classifier", "svm_rbf").fit(mixed_table())
-    assert "before it converged" in "".join(account.notes)
+    assert "before it converged" in "".join(fit_log.notes)
 
 
 def test_kernel_machines_refuse_too_many_rows_and_the_linear_one_takes_them():

@@ -8,13 +8,13 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
 
 import cohortbench
+from cohortbench.errors import UserError
 from cohortbench.methods import stages
 from cohortbench.methods.base import Skip
 from cohortbench.methods.encoding import encode
 from cohortbench.methods.own import verify
 from cohortbench.methods.sharing import Memo, sharing
-from cohortbench.plan.choices import choose
-from cohortbench.plan.errors import UserError
+from cohortbench.specs.choices import choose
 from tests.support import make, mixed_table
 
 MINE = '''
@@ -137,7 +137,7 @@ def test_a_class_that_writes_to_its_input_harms_no_other_cell():
         stages.fit(table, make("classifier", "mine:Vandal"))
         assert stages.select(table, make("selector", "mine:Vandal")).columns.tolist() == [0, 2]
         with pytest.raises(UserError, match="must return rows of the 8 columns"):
-            stages.resample(table, make("resampling", "mine:Vandal"))
+            stages.resample(table, make("resampling", "mine:Vandal"), make("classifier", "logistic"))
         z = encode(table)[1]
     assert replace(table).digest == mixed_table().digest and np.array_equal(z, encode(mixed_table())[1])
 
@@ -167,7 +167,7 @@ def test_any_other_transformer_is_a_projection():
 def test_a_sampler_gives_real_levels_and_rows_that_keep_their_groups(name):
     table = mixed_table()
     table = replace(table, x=table.x * [1, 1, 1, 2.5, 1, 1], groups=2 * np.arange(120) + table.y)
-    sample = stages.resample(table, make("resampling", f"imblearn.{name}"))
+    sample = stages.resample(table, make("resampling", f"imblearn.{name}"), make("classifier", "logistic"))
     assert sample.prevalence == pytest.approx(0.5, abs=0.05) and np.array_equal(sample.groups % 2, sample.y)
     for column in (1, 2, 3):
         assert set(sample.x[:, column]) <= set(table.x[:, column])

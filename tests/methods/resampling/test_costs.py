@@ -1,5 +1,5 @@
 import csv
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -8,9 +8,9 @@ from cohortbench.methods import stages
 from cohortbench.methods.base import Classifier, Constant, Skip
 from cohortbench.methods.build import build_learner
 from cohortbench.methods.resampling.metacost import bag
-from cohortbench.methods.sharing import Memo, accounting, sharing
+from cohortbench.methods.sharing import Memo, logging_fits, sharing
 from cohortbench.metrics.ranking import auc
-from cohortbench.plan.choices import choose
+from cohortbench.specs.choices import choose
 from tests.support import make, mixed_table, reference_table, shared_file
 
 
@@ -19,7 +19,7 @@ def learner(classifier, resampling):
 
 
 def relabelled(table, classifier, **options):
-    return stages.treat(table, make("resampling", "metacost", **options), classifier)
+    return stages.resample(table, make("resampling", "metacost", **options), classifier)
 
 
 @pytest.mark.parametrize("ratio", [3, 10, 50])
@@ -86,22 +86,22 @@ def test_every_ratio_shares_the_bags_and_equal_labels_share_the_refit():
 
 def test_relabelling_every_row_gives_a_model_that_says_it_always_predicts_the_event():
     table = mixed_table()
-    with accounting() as account:
+    with logging_fits() as fit_log:
         model = stages.fit(table, learner("majority", {"metacost": {"ratio": 200}}))
-    assert (model.score(table.x) == 1).all() and "always predicts the event" in " ".join(account.notes)
+    assert (model.score(table.x) == 1).all() and "always predicts the event" in " ".join(fit_log.notes)
 
 
 def test_a_bag_without_events_casts_its_vote_without_a_warning():
-    table = replace(mixed_table(30), y=np.arange(30) == 0)
+    table = mixed_table(30).relabelled(np.arange(30) == 0)
     assert any(not bag(table, number, as_counts=True).y.any() for number in range(10))
-    with accounting() as account:
+    with logging_fits() as fit_log:
         labels = relabelled(table, make("classifier", "majority"), ratio=1).y
-    assert not labels.any() and not account.notes
+    assert not labels.any() and not fit_log.notes
 
 
 def test_threshold_moves_the_cut_and_leaves_the_model_alone():
     table, moved = mixed_table(), learner("logistic", {"threshold": {"ratio": 4}})
-    assert moved.cut == 0.2 and moved.treated(table) is table
+    assert moved.cut == 0.2 and moved.resampled(table) is table
     assert not isinstance(moved.fit(table), Constant)
 
 

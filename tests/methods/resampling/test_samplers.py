@@ -10,15 +10,16 @@ from hypothesis import strategies as st
 from cohortbench.methods import stages
 from cohortbench.methods.resampling.rose import bandwidths
 from cohortbench.methods.resampling.smote import commonest, nearest, positions
-from cohortbench.methods.sharing import accounting
+from cohortbench.methods.sharing import logging_fits
 from cohortbench.methods.table import Table
+from cohortbench.outcomes import Outcome
 from tests.support import make, mixed_table, reference_table, shared_file
 
 SAMPLERS = ["rose", "smote", "oversample", "undersample"]
 
 
 def resampled(table, name, **options):
-    return stages.resample(table, make("resampling", name, **options))
+    return stages.resample(table, make("resampling", name, **options), make("classifier", "logistic"))
 
 
 def table_of(levels, rows=150, events=30, seed=0):
@@ -28,7 +29,7 @@ def table_of(levels, rows=150, events=30, seed=0):
     numeric = np.array(levels) == 0
     x[:, numeric] = (x[:, numeric] - x[:, numeric].mean(axis=0)) / x[:, numeric].std(axis=0)
     y = random.permutation(rows) < events
-    return Table(x, y, np.array(levels), np.zeros(len(levels), dtype=bool), seed)
+    return Table(x, Outcome(y), np.array(levels), np.zeros(len(levels), dtype=bool), seed)
 
 
 def test_rose_matches_r():
@@ -120,9 +121,9 @@ def test_smote_never_holds_all_distances_at_once():
 
 @pytest.mark.parametrize("events", [1, 2, 5])
 def test_smote_says_when_events_are_too_few_for_its_neighbours(events):
-    with accounting() as account:
+    with logging_fits() as fit_log:
         sample = resampled(table_of([0, 2], events=events), "smote")
-    assert sample.prevalence == 0.5 and [note[:5] for note in account.notes] == ["SMOTE"]
+    assert sample.prevalence == 0.5 and [note[:5] for note in fit_log.notes] == ["SMOTE"]
 
 
 @pytest.mark.parametrize("name", SAMPLERS)
@@ -130,7 +131,7 @@ def test_smote_says_when_events_are_too_few_for_its_neighbours(events):
 def test_only_real_levels_come_out_and_constant_columns_stay_constant(name, seed, events):
     table = mixed_table(40, seed=seed)
     x = table.x * [1, 1, 1, 2.5, 1, 0] + [0, 0, 0, 0.1, 0, 0.1]
-    table = replace(table, x=x, y=np.arange(40) < events)
+    table = replace(table, x=x).relabelled(np.arange(40) < events)
     sample = resampled(table, name)
     assert set(sample.y) == {0, 1} and np.isfinite(sample.x).all()
     for column in (1, 2, 3, 5):

@@ -6,8 +6,8 @@ import pytest
 
 from cohortbench.methods import stages
 from cohortbench.methods.base import Skip
-from cohortbench.methods.imputation import impute
-from cohortbench.plan.specs import REGISTRY
+from cohortbench.methods.imputation.typical import impute
+from cohortbench.specs import REGISTRY
 from tests.support import make, mixed_table
 
 FOREST = {"random_forest": {"trees": 30}}
@@ -29,7 +29,7 @@ def filled(value, columns):
 
 
 def with_events(count):
-    return replace(mixed_table(rows=60), y=np.arange(60) < count)
+    return mixed_table(rows=60).relabelled(np.arange(60) < count)
 
 
 TABLES = {

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from cohortbench.methods import stages
 from cohortbench.methods.selectors import relieff
-from cohortbench.methods.sharing import Memo, accounting, sharing
+from cohortbench.methods.sharing import Memo, logging_fits, sharing
 from cohortbench.methods.table import Table
+from cohortbench.outcomes import Outcome
 from tests.support import FIXTURES, make, mixed_table, reference_table, shared_file
 
 FILTERS = {
@@ -26,7 +27,7 @@ def select(train, name, **options):
 
 def numeric_table(x, y):
     x = np.asarray(x, dtype=float).reshape(len(y), -1)
-    return Table(x, np.asarray(y), np.zeros(x.shape[1], dtype=int), np.zeros(x.shape[1], dtype=bool))
+    return Table(x, Outcome(y), np.zeros(x.shape[1], dtype=int), np.zeros(x.shape[1], dtype=bool))
 
 
 @pytest.mark.parametrize("cohort", ["thoracic", "cleveland", "hepatitis"])
@@ -41,7 +42,7 @@ def test_scores_equal_wekas(cohort, name):
 def test_scores_equal_wekas_with_tied_distances_and_many_blanks(name):
     for table in json.loads((FIXTURES / "weka_rankers.json").read_text())["tables"]:
         levels = np.array(table["levels"])
-        train = Table(np.array(table["x"], dtype=float), np.array(table["y"]), levels, levels < 0)
+        train = Table(np.array(table["x"], dtype=float), Outcome(table["y"]), levels, levels < 0)
         assert select(train, name).scores == pytest.approx(table["scores"][name], abs=1e-9)
 
 
@@ -71,10 +72,10 @@ def test_the_counts_variant_equals_scikit_learns_chi2():
 
 
 def test_the_counts_variant_says_that_it_shifted_negative_values():
-    with accounting() as account:
+    with logging_fits() as fit_log:
         scores = select(mixed_table(blanks=0.1), "chi2", variant="counts").scores
     assert (scores >= 0).all()
-    assert any("shifted" in each for each in account.notes)
+    assert any("shifted" in each for each in fit_log.notes)
 
 
 @pytest.mark.parametrize(
@@ -101,9 +102,9 @@ def test_relieff_sees_an_interaction_that_single_columns_hide():
 
 def test_relieff_says_when_it_samples_rows():
     train = mixed_table(rows=600)
-    with accounting() as account:
+    with logging_fits() as fit_log:
         sampled = select(train, "relieff", samples=300).scores
-    assert any("random 300" in each for each in account.notes)
+    assert any("random 300" in each for each in fit_log.notes)
     assert sampled == pytest.approx(select(train, "relieff").scores, abs=0.02)
 
 

@@ -3,13 +3,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pytest
 
+from cohortbench.errors import ConfigError
 from cohortbench.methods import stages
 from cohortbench.methods.base import Classifier, Constant, Skip
 from cohortbench.methods.folds import inner_folds
 from cohortbench.methods.selectors.paths import geometric_sizes
 from cohortbench.methods.selectors.trials import Refitted, aucs
 from cohortbench.metrics.ranking import auc
-from cohortbench.plan.errors import ConfigError
 from tests.support import make, mixed_table
 
 FOREST = {"random_forest": {"trees": 60}}
@@ -99,8 +99,8 @@ def test_summed_log_odds_score_subsets_as_refitting_does(classifier, resampling,
     search = make("selector", "genetic", classifier=classifier, resampling=resampling, metric=metric)
     scorer = search.scorer(mixed_table())
     subsets = np.random.default_rng(0).random((6, 6)) < 0.6
-    cut = search.treatment.cut(True)
-    refits = [Refitted(t.inside, t.outside, t.classifier, t.treatment, cut) for t in scorer.trials]
+    cut = search.resampling.cut(True)
+    refits = [Refitted(t.inside, t.outside, t.classifier, t.resampling, cut) for t in scorer.trials]
     assert scorer(subsets) == pytest.approx(np.mean([t.merits(subsets, metric) for t in refits], axis=0))
 
 

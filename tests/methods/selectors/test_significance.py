@@ -6,7 +6,7 @@ import pytest
 
 from cohortbench.methods import stages
 from cohortbench.methods.selectors import backward_p
-from cohortbench.methods.sharing import accounting
+from cohortbench.methods.sharing import logging_fits
 from tests.support import make, mixed_table, reference_table, shared_file
 
 
@@ -15,8 +15,8 @@ def select(train, name, **options):
 
 
 def without_ceilings(monkeypatch):
-    monkeypatch.setattr(backward_p._Fit, "_ceilings", lambda _, columns: np.ones(len(columns)))
-    monkeypatch.setattr(backward_p._Fit, "_closer_ceiling", lambda *_: 1.0)
+    monkeypatch.setattr(backward_p._Regression, "_ceilings", lambda _, columns: np.ones(len(columns)))
+    monkeypatch.setattr(backward_p._Regression, "_closer_ceiling", lambda *_: 1.0)
 
 
 def complete_cleveland():
@@ -43,9 +43,9 @@ def test_boruta_keeps_nothing_of_pure_noise():
 
 @pytest.mark.parametrize("tentative", ["drop", "keep"])
 def test_boruta_keeps_undecided_columns_only_when_asked(tentative):
-    with accounting() as account:
+    with logging_fits() as fit_log:
         selection = select(mixed_table(), "boruta", trees=30, runs=11, p=1e-6, tentative=tentative)
-    assert any("Raise `runs`" in each for each in account.notes)
+    assert any("Raise `runs`" in each for each in fit_log.notes)
     assert set(selection.details["decisions"]) == {"tentative"}
     assert len(selection.columns) == (6 if tentative == "keep" else 0)
 
@@ -90,7 +90,7 @@ def test_shortcuts_change_nothing_where_rare_columns_have_no_event(test, seed, m
     x[:, -4:] = (np.random.default_rng(seed).random((200, 4)) < 0.04) * (1 - train.y)[:, None]
     quick = select(replace(train, x=x), "backward_p", test=test).details
     without_ceilings(monkeypatch)
-    monkeypatch.setattr(backward_p._Fit, "start_for", lambda *_: None)
+    monkeypatch.setattr(backward_p._Regression, "start_for", lambda *_: None)
     plain = select(replace(train, x=x), "backward_p", test=test).details
     assert quick["removed"] == plain["removed"]
     assert quick["p_values"] == pytest.approx(plain["p_values"], abs=1e-5)
@@ -102,10 +102,10 @@ def test_a_column_that_separates_the_outcomes_is_kept(test, share):
     train = mixed_table()
     x = train.x.copy()
     x[:, 2] = train.y * (np.arange(len(train)) < share * len(train))
-    with accounting() as account:
+    with logging_fits() as fit_log:
         selection = select(replace(train, x=x), "backward_p", test=test)
     assert 2 in selection.columns
-    assert any("separates" in each for each in account.notes) == (test == "wald")
+    assert any("separates" in each for each in fit_log.notes) == (test == "wald")
 
 
 def test_of_two_equal_columns_one_is_kept():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc
 
-from cohortbench.methods.table import Floats, Ints
+from cohortbench.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

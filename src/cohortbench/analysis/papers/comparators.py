@@ -23,26 +23,28 @@ class Pairing:
     method: str
 
 
-def contests(result: Result, score: ClinicalScore) -> list[Pairing]:
+def pairings(result: Result, score: ClinicalScore) -> list[Pairing]:
     """One for each test set that was set aside, or one over the folds."""
     everyone = Assessment.of(result.comparison)
     values, scores = score.values[everyone.rows], result.scored.predictions().scores
     rated = everyone.within(~np.isnan(values))
-    tests = {"": rated}
+    assessments = {"": rated}
     if result.protocol.validation.fixed_test:
-        tests = {split.label: rated.of_split(at) for at, split in enumerate(result.comparison.splits.outer)}
+        assessments = {
+            split.label: rated.of_split(at) for at, split in enumerate(result.comparison.splits.outer)
+        }
     found = []
-    for label, test in tests.items():
-        if test.informative:
-            ours, theirs = test.auc(scores), test.auc(values)
-            contest = Pairing(
+    for label, assessment in assessments.items():
+        if assessment.informative:
+            ours, theirs = assessment.auc(scores), assessment.auc(values)
+            pairing = Pairing(
                 label,
-                patients=len(test.outcomes),
-                events=int(test.outcomes.sum()),
-                model=test.auc_interval(ours),
-                score=test.auc_interval(theirs),
-                difference=test.difference(AUC, ours - theirs),
-                method=test.method(AUC),
+                patients=len(assessment.outcomes),
+                events=int(assessment.outcomes.sum()),
+                model=assessment.auc_interval(ours),
+                score=assessment.auc_interval(theirs),
+                difference=assessment.difference(AUC, ours - theirs),
+                method=assessment.method(AUC),
             )
-            found.append(contest)
+            found.append(pairing)
     return found

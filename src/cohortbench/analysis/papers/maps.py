@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from minisom import MiniSom
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.methods.encoding import encode
-from cohortbench.methods.imputation import impute
+from cohortbench.methods.imputation.typical import impute
 from cohortbench.methods.selectors.pca import Pca
-from cohortbench.methods.table import Floats, Ints, Table
+from cohortbench.methods.table import Table
 
 LONGEST_SIDE = 10
 STEPS_PER_NODE = 100
@@ -76,4 +77,4 @@ def self_organising_map(
 def _filled(cohort: Cohort) -> Table:
     levels = np.array([max(len(each.levels), 1) * (each.kind == "nominal") for each in cohort.columns])
     ordinal = np.array([each.kind == "ordinal" for each in cohort.columns])
-    return impute(Table(cohort.x, cohort.y, levels, ordinal))[1]
+    return impute(Table(cohort.x, cohort.outcome, levels, ordinal))[1]

@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from cohortbench.analysis.results import Comparison, Scored, StudyResults
-from cohortbench.cohorts.cohort import Cohort, Labels
-from cohortbench.methods.table import Floats
-from cohortbench.metrics.measures import by_repeat, mean_of_defined, metrics
-from cohortbench.plan.choices import Choice
-from cohortbench.plan.designs import Design
-from cohortbench.plan.protocol import Protocol
-from cohortbench.plan.samples import Sample
-from cohortbench.plan.specs.declare import Axis
+from cohortbench.analysis.candidates import Candidate
+from cohortbench.analysis.results import Comparison, StudyResults
+from cohortbench.arrays import Floats
+from cohortbench.cohorts.cohort import Categories, Cohort
+from cohortbench.config.designs import Design
+from cohortbench.config.protocol import Protocol
+from cohortbench.metrics.measures import Measures, by_repeat, mean_of_defined, metrics
+from cohortbench.plan.cohort_specs import CohortSpec
+from cohortbench.specs.choices import Choice
+from cohortbench.specs.declare import Axis
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class Result:
     """One cell under its protocol. With `inside`, its figures come from the folds of each training part."""
 
     comparison: Comparison
-    scored: Scored
+    scored: Candidate
     inside: bool = False
 
     @property
@@ -35,8 +36,8 @@ class Result:
         return self.comparison.part.protocol
 
     @cached_property
-    def measures(self) -> Floats:
-        """A row of `MEASURES` per split."""
+    def measures(self) -> Measures:
+        """With a value for each split."""
         predictions = self.scored.predictions()
         return predictions.inner if self.inside else predictions.outer
 
@@ -57,7 +58,7 @@ class Result:
         return float(mean_of_defined(self.by_seed(metric, over_folds)))
 
     def per_fold(self, fact: str) -> list[Any]:
-        return [fold[fact] for fold in self.scored.record.folds if fact in fold]
+        return [plain[fact] for fold in self.scored.record.folds if fact in (plain := fold.plain)]
 
     def kept_shares(self) -> dict[str, float]:
         """For each predictor, the share of the training sets that keep it."""
@@ -74,28 +75,30 @@ class Result:
 
     def ranking(self) -> dict[str, float]:
         """The selector's scores on the first training set, best first."""
-        selection = self.scored.record.selection or {}
-        pairs = zip(selection.get("columns", ()), selection.get("scores") or (), strict=False)
-        return dict(sorted((pair for pair in pairs if pair[1] is not None), key=lambda pair: -pair[1]))
+        selection = self.scored.record.selection
+        pairs = zip(selection.columns, selection.scores or (), strict=False) if selection else ()
+        return dict(
+            sorted(((name, score) for name, score in pairs if score is not None), key=lambda pair: -pair[1])
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Rerun:
     design: Design
     quick: bool
-    sample: Sample
+    cohort_spec: CohortSpec
     cohort: Cohort
     parts: dict[str, Comparison]
 
     @property
     def public(self) -> bool:
-        return all(source.public for source in self.sample.sources)
+        return all(source.public for source in self.cohort_spec.sources)
 
     @property
     def own(self) -> bool:
         """Whether these are the paper's own patients, and all of them."""
-        whole = self.sample.rows is None and self.sample.time is None
-        return self.sample.source.public and self.sample.name in self.design.own_datasets and whole
+        whole = self.cohort_spec.rows is None and self.cohort_spec.time is None
+        return self.cohort_spec.source.public and self.cohort_spec.name in self.design.own_datasets and whole
 
     @cached_property
     def development(self) -> Cohort:
@@ -104,9 +107,14 @@ class Rerun:
         if cohort.partition is None:
             return cohort
         rows = cohort.partition.codes == 0
-        outcome = Labels(cohort.outcome.names, cohort.outcome.codes[rows])
+        outcome = Categories(cohort.outcome_values.names, cohort.outcome_values.codes[rows])
         return Cohort(
-            cohort.name, cohort.x[rows], cohort.y[rows], cohort.columns, cohort.outcome_name, outcome
+            cohort.name,
+            cohort.x[rows],
+            cohort.outcome.rows(rows),
+            cohort.columns,
+            cohort.outcome_name,
+            outcome,
         )
 
     def find(
@@ -145,10 +153,10 @@ def reruns(results: StudyResults) -> list[Rerun]:
     """One for each dataset of a study with a design."""
     study, found = results.study, []
     assert study.design is not None
-    for sample in study.samples:
-        parts = {each.part.name: each for each in results.comparisons if each.sample is sample}
+    for cohort_spec in study.cohort_specs:
+        parts = {each.part.name: each for each in results.comparisons if each.cohort_spec is cohort_spec}
         cohort = next(iter(parts.values())).cohort
-        found.append(Rerun(study.design, study.settings.effort == "quick", sample, cohort, parts))
+        found.append(Rerun(study.design, study.settings.effort == "quick", cohort_spec, cohort, parts))
     return found
 
 

@@ -7,11 +7,11 @@ from collections.abc import Collection
 from importlib import import_module
 from pathlib import Path, PurePath
 
-from cohortbench.cohorts.readers.grid import Request, to_records
+from cohortbench.cohorts.readers.raw import Request, to_records
 from cohortbench.cohorts.records import Records
-from cohortbench.plan.datasets import Reading
-from cohortbench.plan.errors import UserError
-from cohortbench.plan.limits import MAX_BYTES, check_size
+from cohortbench.config.datasets import Reading
+from cohortbench.errors import UserError
+from cohortbench.limits import MAX_BYTES, check_size
 from cohortbench.plan.sources import TEXT_SUFFIXES, check_file
 
 # Suffix: the module that reads it, imported only when needed.

@@ -9,15 +9,15 @@ import re
 import numpy as np
 import pyarrow as pa
 
-from cohortbench.cohorts.readers.grid import Grid, Request, opening
-from cohortbench.plan.errors import UserError
-from cohortbench.plan.limits import check_size
+from cohortbench.cohorts.readers.raw import RawTable, Request, opening
+from cohortbench.errors import UserError
+from cohortbench.limits import check_size
 
 _ATTRIBUTE = re.compile(r"""@attribute\s+(?:(['"])((?:\\.|.)*?)\1|([^\s{]+))\s*(.*)""", re.IGNORECASE)
 _FIRST_QUOTE = re.compile(r"""(?:^|,)\s*(['"])""")
 
 
-def read(content: bytes, request: Request) -> Grid:
+def read(content: bytes, request: Request) -> RawTable:
     with opening(request, "an ARFF file"):
         text = content.decode(request.reading.encoding or "utf-8").removeprefix("\ufeff")
     lines = [(number, line.strip()) for number, line in enumerate(re.split(r"\r\n?|\n", text), 1)]
@@ -31,7 +31,7 @@ def read(content: bytes, request: Request) -> Grid:
     check_size(request.file, rows=len(lines), columns=len(names))
     with opening(request, "an ARFF file"):
         rows = [_cells(line, number, len(names), request) for number, line in lines]
-    return Grid(
+    return RawTable(
         names,
         [pa.array([row[at] for row in rows], pa.string()) for at in range(len(names))],
         np.array([number for number, _ in lines], dtype=np.int64),

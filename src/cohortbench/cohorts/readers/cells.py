@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cohortbench.cohorts.values import Values, tidy
-from cohortbench.plan.errors import UserError
+from cohortbench.errors import UserError
 
 BLANKS = frozenset({"", "?", ".", "na", "n/a", "nan", "null", "<na>", "#n/a", "#null!", "#div/0!", "#value!"})
 _EXACT = 1e15  # longer whole numbers are identifiers, which a float would round into each other
@@ -18,7 +18,7 @@ _SAMPLE = 2000
 
 
 @dataclass(frozen=True)
-class Mark:
+class DecimalMark:
     """How a file writes numbers. What does not fit stays a word, and so is reported."""
 
     decimal: str | None  # None: nothing in the file says whether 1.234 is about one or about a thousand
@@ -29,10 +29,10 @@ class Mark:
         return r"[.' ]" if self.decimal == "," else r"[,' ]"
 
 
-def decimal_mark(columns: Sequence[pa.Array], separator: str | None, stated: str | None) -> Mark:
+def decimal_mark(columns: Sequence[pa.Array], separator: str | None, stated: str | None) -> DecimalMark:
     """The mark of most of the numbers that can be read in only one way."""
     if stated or separator is None:
-        return Mark(stated or ".", bool(stated))
+        return DecimalMark(stated or ".", bool(stated))
     step = max(1, len(columns[0]) * len(columns) // (100 * _SAMPLE))
     every = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
     cells = pc.utf8_trim_whitespace(
@@ -43,11 +43,11 @@ def decimal_mark(columns: Sequence[pa.Array], separator: str | None, stated: str
         for mark in (",", r"\.")
     )
     if commas > points and (separator != "," or not points):
-        return Mark(",")
-    return Mark(None if separator == ";" and not points else ".")
+        return DecimalMark(",")
+    return DecimalMark(None if separator == ";" and not points else ".")
 
 
-def to_values(name: str, cells: pa.Array | pa.ChunkedArray, mark: Mark) -> Values:
+def to_values(name: str, cells: pa.Array | pa.ChunkedArray, mark: DecimalMark) -> Values:
     if isinstance(cells, pa.ChunkedArray):
         cells = cells.combine_chunks()
     if pa.types.is_dictionary(cells.type):
@@ -65,7 +65,7 @@ def to_values(name: str, cells: pa.Array | pa.ChunkedArray, mark: Mark) -> Value
             f"Column '{name}' holds {cells.type}, not plain values. Export it flat or omit it."
         ) from None
     typed = not (pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
-    return _mixed(name, texts, Mark(".") if typed else mark)
+    return _mixed(name, texts, DecimalMark(".") if typed else mark)
 
 
 def _all_numbers(cells: pa.Array) -> NDArray[np.float64] | None:
@@ -87,7 +87,7 @@ def _match(texts: pa.Array, pattern: str) -> NDArray[np.bool_]:
     return np.asarray(found.fill_null(False).to_numpy(zero_copy_only=False))
 
 
-def _numbers(texts: pa.Array, mark: Mark) -> NDArray[np.float64]:
+def _numbers(texts: pa.Array, mark: DecimalMark) -> NDArray[np.float64]:
     """NaN for each text that is not a number."""
     texts = pc.utf8_trim_whitespace(pc.replace_substring(texts, "−", "-"))
     point = "," if mark.decimal == "," else r"\."
@@ -105,7 +105,7 @@ def _numbers(texts: pa.Array, mark: Mark) -> NDArray[np.float64]:
     return np.where(np.isinf(numbers), np.nan, numbers)
 
 
-def _mixed(name: str, texts: pa.Array, mark: Mark) -> Values:
+def _mixed(name: str, texts: pa.Array, mark: DecimalMark) -> Values:
     encoded = texts.dictionary_encode(null_encoding="encode")
     rows = encoded.indices.to_numpy()
     numbers = _numbers(encoded.dictionary, mark)

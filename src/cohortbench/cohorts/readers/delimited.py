@@ -14,11 +14,17 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from cohortbench.cohorts.findings import listing
-from cohortbench.cohorts.readers.grid import HEAD, Grid, Request, header_row, names_expected, wrong_encoding
-from cohortbench.plan.errors import UserError
-from cohortbench.plan.limits import check_size
-from cohortbench.plan.words import counted
+from cohortbench.cohorts.readers.raw import (
+    HEAD,
+    RawTable,
+    Request,
+    header_row,
+    names_expected,
+    wrong_encoding,
+)
+from cohortbench.errors import UserError
+from cohortbench.limits import check_size
+from cohortbench.words import counted, listing
 
 SEPARATORS = ",;\t|"
 _SIGNATURES = {
@@ -38,7 +44,7 @@ class Layout:
     width: int  # of most rows below it
 
 
-def read(content: bytes, request: Request) -> Grid:
+def read(content: bytes, request: Request) -> RawTable:
     for signature, suffix in _SIGNATURES.items():
         if content.startswith(signature):
             raise UserError(
@@ -64,7 +70,7 @@ def read(content: bytes, request: Request) -> Grid:
         _check_quotes(table, numbers, layout, request)
     notes = _check_widths(table, numbers, ragged, layout, request)
     names = (layout.header + [""] * layout.width)[: layout.width]
-    return Grid(names, table.columns, numbers, separator=layout.separator, notes=notes)
+    return RawTable(names, table.columns, numbers, separator=layout.separator, notes=notes)
 
 
 def _first_lines(content: bytes, encoding: str, request: Request) -> list[str]:

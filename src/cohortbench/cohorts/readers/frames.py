@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cohortbench.cohorts.readers.grid import Grid, Request
+from cohortbench.cohorts.readers.raw import RawTable, Request
 from cohortbench.cohorts.values import Values, folded, spellings, spelt
-from cohortbench.plan.datasets import EVERY_COLUMN
+from cohortbench.config.datasets import EVERY_COLUMN
 
 
-def to_grid(frame: pd.DataFrame, value_labels: Mapping[str, Mapping[Any, str]], request: Request) -> Grid:
+def to_raw_table(
+    frame: pd.DataFrame, value_labels: Mapping[str, Mapping[Any, str]], request: Request
+) -> RawTable:
     names, columns, categorical = [], [], set()
     for label, series in frame.items():
         names.append(name := str(label))
@@ -22,7 +24,7 @@ def to_grid(frame: pd.DataFrame, value_labels: Mapping[str, Mapping[Any, str]], 
             series, is_category = _labelled(_without_codes(series, name, request), labels)
             categorical |= {name} if is_category else set()
         columns.append(pa.array(series, from_pandas=True))
-    return Grid(names, columns, categorical=frozenset(categorical))
+    return RawTable(names, columns, categorical=frozenset(categorical))
 
 
 def _without_codes(series: pd.Series, name: str, request: Request) -> pd.Series:

@@ -6,9 +6,9 @@ from typing import Any
 
 import pyreadstat
 
-from cohortbench.cohorts.readers.frames import to_grid
-from cohortbench.cohorts.readers.grid import Grid, Request, opening
-from cohortbench.plan.limits import check_size
+from cohortbench.cohorts.readers.frames import to_raw_table
+from cohortbench.cohorts.readers.raw import RawTable, Request, opening
+from cohortbench.limits import check_size
 
 _FORMATS: dict[str, tuple[Callable[..., Any], str]] = {
     ".sav": (pyreadstat.read_sav, "an SPSS file"),
@@ -20,7 +20,7 @@ _FORMATS: dict[str, tuple[Callable[..., Any], str]] = {
 }
 
 
-def read(content: bytes, request: Request) -> Grid:
+def read(content: bytes, request: Request) -> RawTable:
     reader, kind = _FORMATS[request.suffix]
     encoding = request.reading.encoding if request.suffix != ".por" else None
     options = {"encoding": encoding} if encoding else {}
@@ -30,4 +30,6 @@ def read(content: bytes, request: Request) -> Grid:
         frame, about = reader(io.BytesIO(content), **options)
         # Stata's default type has 32 bits; as such it is read back as the decimal that was typed.
         short = [name for name, stored in about.readstat_variable_types.items() if stored == "float"]
-        return to_grid(frame.astype(dict.fromkeys(short, "float32")), about.variable_value_labels, request)
+        return to_raw_table(
+            frame.astype(dict.fromkeys(short, "float32")), about.variable_value_labels, request
+        )

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import rdata
 
-from cohortbench.cohorts.readers.frames import to_grid
-from cohortbench.cohorts.readers.grid import Grid, Request, choose_table, opening
+from cohortbench.cohorts.readers.frames import to_raw_table
+from cohortbench.cohorts.readers.raw import RawTable, Request, choose_table, opening
 
 
-def read(content: bytes, request: Request) -> Grid:
+def read(content: bytes, request: Request) -> RawTable:
     classes = {
         **rdata.conversion.DEFAULT_CLASS_MAP,
         "data.frame": _frame,
@@ -30,7 +30,7 @@ def read(content: bytes, request: Request) -> Grid:
         objects = objects if isinstance(objects, dict) else {request.file: objects}
         frames = {str(name): each for name, each in objects.items() if isinstance(each, pd.DataFrame)}
         frame = frames[choose_table(list(frames), list(frames), request, "data frame")]
-        return to_grid(frame, frame.attrs, request)
+        return to_raw_table(frame, frame.attrs, request)
 
 
 def _floats(vector: Any) -> Any:

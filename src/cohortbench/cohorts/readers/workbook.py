@@ -11,16 +11,16 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from cohortbench.cohorts.readers.grid import HEAD, Grid, Request, choose_table, header_row, opening
+from cohortbench.cohorts.readers.raw import HEAD, RawTable, Request, choose_table, header_row, opening
 from cohortbench.cohorts.values import spelt
-from cohortbench.plan.errors import UserError
-from cohortbench.plan.limits import MAX_WORKBOOK_BYTES, check_size
+from cohortbench.errors import UserError
+from cohortbench.limits import MAX_WORKBOOK_BYTES, check_size
 
 _NO_MERGES = ".ods"  # calamine does not give its merged cells
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
-def read(content: bytes, request: Request) -> Grid:
+def read(content: bytes, request: Request) -> RawTable:
     with opening(request, "a workbook"):
         _check_unzipped(content, request)
         sheet = _sheet(CalamineWorkbook.from_filelike(io.BytesIO(content)), request)
@@ -36,7 +36,7 @@ def read(content: bytes, request: Request) -> Grid:
     columns = [_column(cells, mark) for cells in zip(*rows[at + 1 :], strict=True)]
     if not columns:
         raise UserError(f"{request.file} has a header but no rows of data: the table is empty.")
-    return Grid([_text(cell, ".") for cell in rows[at]], columns, np.arange(at + 2, len(rows) + 1))
+    return RawTable([_text(cell, ".") for cell in rows[at]], columns, np.arange(at + 2, len(rows) + 1))
 
 
 def _check_unzipped(content: bytes, request: Request) -> None:

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cohortbench.arrays import Flags, Floats
 from cohortbench.methods import stages
 from cohortbench.methods.base import Classifier, Model
-from cohortbench.methods.calibration import expit
 from cohortbench.methods.classifiers.stump import Stump
+from cohortbench.methods.odds import expit
 from cohortbench.methods.sharing import sharing
-from cohortbench.methods.table import Flags, Floats, Table
-from cohortbench.plan.specs.declare import Ability
+from cohortbench.methods.table import Table
+from cohortbench.specs.declare import Ability
 
 _SLACK = 1e-6
 _REDRAWS = 10
@@ -50,7 +51,7 @@ class AdaBoost(Classifier):
         return Stump() if isinstance(self.classifier, str) else self.classifier
 
     def can(self, ability: Ability) -> bool:
-        return ability == "weights" or (ability != "counts" and self.base.can(ability))
+        return ability == "weights" or (ability not in ("counts", "sums") and self.base.can(ability))
 
     def fit(self, train: Table) -> Model:
         members: list[Model] = []

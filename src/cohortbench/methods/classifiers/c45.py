@@ -6,10 +6,11 @@ from statistics import NormalDist
 
 import numpy as np
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Classifier, Model
 from cohortbench.methods.classifiers.c45_growing import SLACK, Nodes, grow, prune
 from cohortbench.methods.kernels import kernel
-from cohortbench.methods.table import Floats, Ints, Table
+from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True, eq=False)

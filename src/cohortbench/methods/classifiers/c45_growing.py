@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.kernels import kernel
-from cohortbench.methods.table import Floats, Ints
 
 Data = tuple[Floats, Ints, Ints]  # columns by rows, outcomes, levels
 # Per node: column, cut, first child (0 in a leaf; its siblings follow it), and the weight of each outcome.

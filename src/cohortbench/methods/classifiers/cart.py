@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Floats
 from cohortbench.methods.base import Classifier, Model, Prepared
 from cohortbench.methods.classifiers.tree_growing import MOST_WEIGHT, grow
 from cohortbench.methods.classifiers.tree_ranking import ranked
 from cohortbench.methods.classifiers.tree_scoring import Trees
 from cohortbench.methods.encoding import encode
-from cohortbench.methods.table import Floats, Table
+from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Classifier, Model, Prepared
-from cohortbench.methods.calibration import expit, logit
 from cohortbench.methods.classifiers.linear import LinearRisk, largest_per_column
 from cohortbench.methods.encoding import encode
 from cohortbench.methods.kernels import vector_kernel
+from cohortbench.methods.odds import expit, logit
 from cohortbench.methods.sharing import note
-from cohortbench.methods.table import Floats, Ints, Table
+from cohortbench.methods.table import Table
 
 MAX_STEPS = 100
 MAX_SWEEPS = 1000

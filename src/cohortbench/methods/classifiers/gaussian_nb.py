@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Floats
 from cohortbench.methods.base import Classifier, Model, Prepared
-from cohortbench.methods.calibration import expit
 from cohortbench.methods.encoding import encode
-from cohortbench.methods.table import Floats, Table
+from cohortbench.methods.odds import expit
+from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True, eq=False)

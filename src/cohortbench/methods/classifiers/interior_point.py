@@ -9,8 +9,8 @@ cost pair with them: at the optimum, dual × surplus and room × slack are 0.
 
 import numpy as np
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.classifiers.newton import ridge_gram
-from cohortbench.methods.table import Floats, Ints
 
 MAX_STEPS = 200
 TOLERANCE = 1e-9  # of the duality gap, as a share of the objective

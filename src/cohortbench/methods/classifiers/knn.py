@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Classifier, Model, Prepared
 from cohortbench.methods.encoding import encode
 from cohortbench.methods.kernels import kernel
 from cohortbench.methods.sharing import note
-from cohortbench.methods.table import Floats, Ints, Table
+from cohortbench.methods.table import Table
 
 BLOCK = 512  # rows a side: a block of products stays in the processor's cache
 TIE = 1e-9  # squared distances this close differ by rounding alone

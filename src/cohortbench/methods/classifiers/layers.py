@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cohortbench.arrays import Floats
 from cohortbench.methods.base import Model
-from cohortbench.methods.calibration import expit, logit
-from cohortbench.methods.table import Floats, Table
+from cohortbench.methods.odds import expit, logit
+from cohortbench.methods.table import Table
 
 Singles = NDArray[np.float32]
 

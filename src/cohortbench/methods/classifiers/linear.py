@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Model
-from cohortbench.methods.calibration import expit
-from cohortbench.methods.table import Floats, Ints
+from cohortbench.methods.features import Features, Terms
+from cohortbench.methods.odds import expit
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +18,9 @@ class LinearMargin(Model):
     def score(self, x: Floats) -> Floats:
         # BLAS rounds a row differently by its position, which would break ties between equal patients.
         return np.einsum("ij,j->i", x, self.coefficients) + self.intercept
+
+    def terms(self, given: Features) -> Terms:
+        return Terms.linear(given, self.coefficients.tolist(), self.intercept)
 
 
 @dataclass(frozen=True, eq=False)

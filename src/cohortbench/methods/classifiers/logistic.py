@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Floats
 from cohortbench.methods.base import Classifier, Model, Prepared
 from cohortbench.methods.classifiers.linear import LinearRisk, largest_per_column
 from cohortbench.methods.classifiers.newton import Solution, fit_logistic, standard_errors
 from cohortbench.methods.encoding import encode
 from cohortbench.methods.sharing import note
-from cohortbench.methods.table import Floats, Table
+from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True)

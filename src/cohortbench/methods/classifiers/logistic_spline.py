@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Classifier, Model, Prepared, Transform
 from cohortbench.methods.classifiers.logistic import Logistic
-from cohortbench.methods.table import Floats, Ints, Table
+from cohortbench.methods.features import Feature, Features
+from cohortbench.methods.table import Table
 
 # Harrell's knots are evenly spaced quantiles, starting this far from each end.
 OUTER_QUANTILE = {3: 0.1, 4: 0.05, 5: 0.05, 6: 0.05, 7: 0.025}
@@ -33,6 +35,14 @@ class Splines(Transform):
         return np.hstack(
             [x, *(cube(knot) - near * (last - knot) + far * (penultimate - knot) for knot in inner)]
         )
+
+    def makes(self, given: Features) -> Features:
+        """Named as R's rms names them: age, age', age''."""
+        primes = ["'" * count for count in range(1, self.knots.shape[1] - 1)]
+        return [
+            *given,
+            *(Feature(given[at].name + mark, given[at].sources) for mark in primes for at in self.columns),
+        ]
 
 
 @dataclass(frozen=True)

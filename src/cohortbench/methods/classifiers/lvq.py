@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Classifier, Model, Prepared
 from cohortbench.methods.classifiers.knn import nearest
 from cohortbench.methods.encoding import encode
 from cohortbench.methods.kernels import vector_kernel
-from cohortbench.methods.table import Floats, Ints, Table
+from cohortbench.methods.table import Table
 
 # Kohonen's advice, and the defaults of R's class package: steps per prototype and first learning rate.
 ROUGH_STEPS, ROUGH_RATE = 40, 0.3

@@ -9,12 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Classifier, Model
-from cohortbench.methods.calibration import expit
 from cohortbench.methods.encoding import Encoder, encode
-from cohortbench.methods.imputation import impute
+from cohortbench.methods.imputation.typical import impute
 from cohortbench.methods.kernels import vector_kernel
-from cohortbench.methods.table import Floats, Ints, Table
+from cohortbench.methods.odds import expit
+from cohortbench.methods.table import Table
 
 Singles = NDArray[np.float32]
 

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Classifier, Model
-from cohortbench.methods.calibration import expit
-from cohortbench.methods.table import Floats, Ints, Table
+from cohortbench.methods.odds import expit
+from cohortbench.methods.table import Table
 
 _DEFAULT_STEP = 0.01
 _LEAST_LIKELIHOOD = 1e-75
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence(Model):
+class LikelihoodRatios(Model):
     """Prior log odds plus each known column's log likelihood ratio.
 
     Level k of the j-th nominal column has the ratio `ratios[j, k]`. For the numeric columns, `mean` and
@@ -62,7 +63,7 @@ class NaiveBayes(Classifier):
         weights = np.array([1 - train.y, train.y]) * train.row_weights
         others, events = weights.sum(axis=1) + 1
         ratios = _level_ratios(train, nominal)
-        return Evidence(
+        return LikelihoodRatios(
             float(np.log(events / others)), nominal, ratios, numeric, *_normals(train.x[:, numeric], weights)
         )
 

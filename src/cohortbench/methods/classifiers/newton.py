@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.kernels import vector_kernel
-from cohortbench.methods.table import Floats, Ints
 
 MAX_STEPS = 60
 # A step that promises less than this share of the objective is the last. Convergence is quadratic, so what is

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.methods.base import Classifier, Model, Prepared
 from cohortbench.methods.classifiers.tree_growing import Weights, grow
 from cohortbench.methods.classifiers.tree_ranking import ranked
 from cohortbench.methods.classifiers.tree_scoring import Trees
 from cohortbench.methods.encoding import encode
 from cohortbench.methods.kernels import kernel
-from cohortbench.methods.table import Flags, Floats, Ints, Table
+from cohortbench.methods.table import Table
 
 _DRAWS_PER_BATCH = 1 << 16
 

@@ -8,26 +8,31 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Classifier, Model, Prepared
-from cohortbench.methods.calibration import expit
 from cohortbench.methods.encoding import encode
+from cohortbench.methods.features import Features, Terms
 from cohortbench.methods.folds import grouped_folds
-from cohortbench.methods.imputation import impute
+from cohortbench.methods.imputation.typical import impute
 from cohortbench.methods.kernels import kernel, vector_kernel
-from cohortbench.methods.table import Floats, Ints, Table
+from cohortbench.methods.odds import expit
+from cohortbench.methods.table import Table
 
 _FOLDS = 5
 _LARGEST_RESPONSE = 3.0
 
 
 @dataclass(frozen=True, eq=False)
-class Additive(Model):
+class BoostedSlopes(Model):
     intercept: float
     slopes: Floats
     iterations: int
 
     def score(self, x: Floats) -> Floats:
         return expit(x @ self.slopes + self.intercept)
+
+    def terms(self, given: Features) -> Terms:
+        return Terms.linear(given, self.slopes.tolist(), self.intercept)
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class SimpleLogistic(Classifier):
         iterations = self.iterations or self._best_iterations(train, columns, weights)
         slopes = np.zeros(len(columns))
         intercept = _boost(columns, train.y, weights, iterations, slopes)
-        return Prepared(imputer, Prepared(encoder, Additive(intercept, slopes, iterations)))
+        return Prepared(imputer, Prepared(encoder, BoostedSlopes(intercept, slopes, iterations)))
 
     def _best_iterations(self, train: Table, columns: Floats, weights: Floats) -> int:
         """The first count with the least error over inner folds. No fold runs longer than the last."""
@@ -64,11 +69,11 @@ class SimpleLogistic(Classifier):
 @kernel
 def _dealt_folds(y: Ints) -> Ints:
     """WEKA's unshuffled folds: rows like the first are swapped to the front, then dealt out in turn."""
-    order, front = np.arange(len(y)), 0
+    order, preprocessor = np.arange(len(y)), 0
     for row in range(len(y)):
         if y[row] == y[0]:
-            order[front], order[row] = row, order[front]
-            front += 1
+            order[preprocessor], order[row] = row, order[preprocessor]
+            preprocessor += 1
     fold = np.empty(len(y), np.int64)
     for position in range(len(y)):
         fold[order[position]] = position % _FOLDS

@@ -12,9 +12,9 @@ kernel in bounded memory, where LIBSVM needs the whole matrix of one that it doe
 import numpy as np
 from numpy.typing import NDArray
 
+from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.methods.classifiers.svm_kernels import Similarity
 from cohortbench.methods.kernels import vector_kernel
-from cohortbench.methods.table import Flags, Floats, Ints
 
 Singles = NDArray[np.float32]  # kernel values are held in single precision, as LIBSVM holds them
 

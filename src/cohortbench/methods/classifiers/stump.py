@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.methods.base import Classifier, Constant, Model
 from cohortbench.methods.kernels import kernel
-from cohortbench.methods.table import Flags, Floats, Ints, Table
-from cohortbench.plan.specs.declare import Ability
+from cohortbench.methods.table import Table
+from cohortbench.specs.declare import Ability
 
 
 @dataclass(frozen=True, eq=False)

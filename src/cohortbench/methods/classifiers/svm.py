@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Floats
 from cohortbench.methods.base import Classifier, Model, Prepared
 from cohortbench.methods.classifiers.interior_point import solve_linear
 from cohortbench.methods.classifiers.linear import LinearMargin, largest_per_column
 from cohortbench.methods.classifiers.smo import solve_dual
 from cohortbench.methods.classifiers.svm_kernels import Pearson, Polynomial, Radial, Similarity
-from cohortbench.methods.encoding import Scale, encode
-from cohortbench.methods.imputation import impute
+from cohortbench.methods.encoding import Scaling, encode
+from cohortbench.methods.imputation.typical import impute
 from cohortbench.methods.sharing import note
-from cohortbench.methods.table import Floats, Table
+from cohortbench.methods.table import Table
 
 UNFINISHED = "The support vector machine stopped before it converged. Lower `c`."
 FLAT = (
@@ -37,7 +38,7 @@ class SupportVectors(Model):
 @dataclass(frozen=True)
 class Svm(Classifier):
     c: float
-    scale: Scale
+    scale: Scaling
 
     def fit(self, train: Table) -> Model:
         if not self.can("missing"):

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cohortbench.arrays import Floats
 from cohortbench.methods.base import Fitted
-from cohortbench.methods.table import Floats
 
 Matrix = NDArray[Any]  # single or double precision
 

@@ -16,10 +16,10 @@ from numba.extending import intrinsic
 from numpy import int64, uint32, uint64
 from numpy.typing import NDArray
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.classifiers.tree_ranking import WORD, Ranked
 from cohortbench.methods.classifiers.tree_scoring import Array, Trees
 from cohortbench.methods.kernels import kernel
-from cohortbench.methods.table import Floats, Ints
 
 Weights = NDArray[np.int32]
 MOST_WEIGHT = 1 << 30  # of one tree's rows together, so that a mass cannot overflow

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.classifiers.tree_scoring import Array
 from cohortbench.methods.encoding import encode
 from cohortbench.methods.kernels import kernel
 from cohortbench.methods.sharing import shared
-from cohortbench.methods.table import Floats, Ints, Table
+from cohortbench.methods.table import Table
 
 WORD = 64  # bits
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy import uint32, uint64
 from numpy.typing import NDArray
 
+from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.methods.base import Model
 from cohortbench.methods.kernels import kernel
-from cohortbench.methods.table import Flags, Floats, Ints
 
 Array = NDArray[Any]
 Nodes = tuple[Ints, Array, Floats, Array]

@@ -5,25 +5,17 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import xgboost
 
+from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.methods.base import Classifier, Model, Prepared, Transform
+from cohortbench.methods.classifiers.xgboost_library import Booster, Rows
 from cohortbench.methods.encoding import encode
+from cohortbench.methods.features import Features
 from cohortbench.methods.sharing import is_sharing
-from cohortbench.methods.table import Flags, Floats, Ints, Table
-from cohortbench.plan.specs.declare import Ability
+from cohortbench.methods.table import Table
+from cohortbench.specs.declare import Ability
 
 _LEAST_SAVING = 30  # cells left out per row, below which `Thinned` gains nothing
-
-
-class _Rows(xgboost.DMatrix):
-    """Columns have no names here. Saying so in Python spares every round its calls to ask the library."""
-
-    feature_names = feature_types = None
-
-
-class _Booster(xgboost.Booster):
-    feature_names = feature_types = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,21 +36,24 @@ class Thinned(Transform):
         x[:, self.columns] = np.where(is_low != self.high_is_rare, 1.0, np.nan)
         return x
 
+    def makes(self, given: Features) -> Features:
+        return given
+
 
 @dataclass(frozen=True, eq=False)
 class Boosted(Model):
-    booster: xgboost.Booster
+    booster: Booster
     nbytes: int
 
     def score(self, x: Floats) -> Floats:
-        return self.booster.inplace_predict(x, validate_features=False).astype(np.float64)
+        return self.booster.predict(x)
 
     def state(self) -> dict[str, Any]:
-        return {"booster": bytes(self.booster.save_raw("ubj"))}
+        return {"booster": self.booster.to_bytes()}
 
     @classmethod
     def restore(cls, state: Mapping[str, Any]) -> Self:
-        return cls(_Booster({"nthread": 1}, model_file=bytearray(state["booster"])), len(state["booster"]))
+        return cls(Booster.from_bytes(state["booster"]), len(state["booster"]))
 
 
 @dataclass(frozen=True)
@@ -82,10 +77,9 @@ class XGBoost(Classifier):
         return Prepared(encoder, Prepared(thinned, self._boosted(thinned.apply(z), train)))
 
     def _boosted(self, z: Floats, train: Table) -> Boosted:
-        rows = _Rows(z, train.y, weight=train.weights, nthread=1)
+        rows = Rows(z, label=train.y, weight=train.weights)
         settings = {
             "objective": "binary:logistic",
-            "nthread": 1,
             "max_depth": self.depth,
             "eta": self.rate,
             "min_child_weight": self.min_child_weight,
@@ -94,12 +88,10 @@ class XGBoost(Classifier):
             "lambda": self.l2,
             "seed": train.seed_for("xgboost"),
         }
-        booster = _Booster(settings, [rows])
-        for round_ in range(self.rounds):
-            booster.update(rows, round_)
+        booster = Booster(settings, rows)
+        booster.boost(rows, range(self.rounds))
         if is_sharing():
-            # Training leaves the rows and megabytes of histograms in the booster. Freeing them costs 2 ms.
-            booster.reset()
+            booster.forget_rows()
         return Boosted(booster, 20_000 + self.rounds * (1000 + 100 * min(2**self.depth, len(z) // 20)))
 
 

@@ -1,8 +1,8 @@
 """A user's own scikit-learn-compatible selector, sampler or classifier, named by its import path."""
 
+from cohortbench.errors import UserError
 from cohortbench.methods.own.loading import construct, tags
-from cohortbench.plan.choices import Choice
-from cohortbench.plan.errors import UserError
+from cohortbench.specs.choices import Choice
 
 # Each inner tuple lists methods of which the class needs one.
 _NEEDS = {

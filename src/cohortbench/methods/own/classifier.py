@@ -8,11 +8,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from cohortbench.arrays import Floats
 from cohortbench.methods.base import Classifier, Model, Prepared
 from cohortbench.methods.encoding import encode
 from cohortbench.methods.own.loading import Own, construct, dense, tags
-from cohortbench.methods.table import Floats, Table
-from cohortbench.plan.specs.declare import Ability
+from cohortbench.methods.table import Table
+from cohortbench.specs.declare import Ability
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from cohortbench.methods.table import Floats, Table
-from cohortbench.plan.choices import FrozenMapping, Pairs
-from cohortbench.plan.errors import UserError, unknown
+from cohortbench.arrays import Floats
+from cohortbench.errors import UserError, unknown
+from cohortbench.methods.table import Table
+from cohortbench.specs.choices import FrozenMapping, Pairs
 
 _EXPONENT = re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+")
 

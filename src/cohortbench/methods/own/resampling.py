@@ -4,15 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cohortbench.methods.base import Resampler
+from cohortbench.arrays import Flags, Floats, Ints
+from cohortbench.errors import UserError
+from cohortbench.methods.base import Sampler
 from cohortbench.methods.encoding import Encoder, encode
 from cohortbench.methods.own.loading import Own, dense
-from cohortbench.methods.table import Flags, Floats, Ints, Table
-from cohortbench.plan.errors import UserError
+from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True)
-class OwnResampling(Own, Resampler):
+class OwnResampling(Own, Sampler):
     """Gets indicators and standardised numbers, on which distances mean something.
 
     Its rows are turned back into original columns with real levels. A synthetic row takes the group and
@@ -34,7 +35,7 @@ class OwnResampling(Own, Resampler):
         sample = train.copies(source)
         x = sample.x  # a fresh copy, which nothing shares yet
         x[synthetic] = _decoded(rows[synthetic], encoder, train)
-        return replace(sample, x=x, y=labels)
+        return replace(sample, x=x).relabelled(labels)
 
 
 def _sources(rows: Floats, labels: Ints, z: Floats, y: Ints) -> tuple[Ints, Flags]:

@@ -5,16 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from cohortbench.arrays import Floats
 from cohortbench.methods.base import Selection, Selector, Transform
 from cohortbench.methods.encoding import Encoder, encode
+from cohortbench.methods.features import Feature, Features
 from cohortbench.methods.own.loading import Own, dense
-from cohortbench.methods.table import Floats, Table
+from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True, eq=False)
 class OwnProjection(Transform):
     encoder: Encoder
     estimator: Any
+    width: int
 
     @property
     def nbytes(self) -> int:
@@ -23,6 +26,9 @@ class OwnProjection(Transform):
 
     def apply(self, x: Floats) -> Floats:
         return dense(self.estimator.transform(self.encoder.apply(x))).reshape(len(x), -1)
+
+    def makes(self, given: Features) -> Features:
+        return [Feature.made_from(given, f"component_{at + 1}") for at in range(self.width)]
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,8 @@ class OwnSelector(Own, Selector):
         if not hasattr(estimator, "get_support"):
             encoder, z = encode(train)
             estimator.fit(z.copy(), train.y.copy())
-            return Selection(np.arange(0), OwnProjection(encoder, estimator))
+            width = dense(estimator.transform(z[:1].copy())).size
+            return Selection(np.arange(0), OwnProjection(encoder, estimator, width))
         estimator.fit(train.x.copy(), train.y.copy())
         support = np.asarray(estimator.get_support())
         columns = np.unique(np.arange(train.width)[support]) if support.size else np.arange(0)

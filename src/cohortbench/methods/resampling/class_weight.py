@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cohortbench.methods.base import Resampler
+from cohortbench.methods.base import Sampler
 from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True)
-class ClassWeight(Resampler):
+class ClassWeight(Sampler):
     """Events weigh `ratio` and others 1.
 
     Without a ratio each outcome gets half of the total weight, as with scikit-learn's "balanced".

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from cohortbench.methods.table import Ints, Table
+from cohortbench.arrays import Ints
+from cohortbench.methods.table import Table
 
 
 def rare_and_common(train: Table) -> tuple[Ints, Ints]:

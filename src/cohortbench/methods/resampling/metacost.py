@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cohortbench.arrays import Floats
 from cohortbench.methods import stages
-from cohortbench.methods.base import Classifier, Treatment
+from cohortbench.methods.base import Classifier, Resampling
 from cohortbench.methods.sharing import shared, sharing
-from cohortbench.methods.table import Floats, Table
+from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True)
-class MetaCost(Treatment):
+class MetaCost(Resampling):
     """MetaCost (Domingos 1999). As in WEKA, bags are as large as the table and every bag judges every row."""
 
     ratio: float
@@ -22,7 +23,7 @@ class MetaCost(Treatment):
         scores, votes = bagged(train, classifier, self.bags)
         support = scores if self.votes == "auto" and classifier.can("probabilities") else votes
         # Calling the row a non-event costs `ratio` times its risk; calling it an event, 1 minus its risk.
-        return replace(train, y=(self.ratio * support > self.bags - support).astype(np.int64))
+        return train.relabelled(self.ratio * support > self.bags - support)
 
 
 @shared

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cohortbench.methods.base import Resampler
+from cohortbench.methods.base import Sampler
 from cohortbench.methods.resampling.counting import rare_and_common, shortfall
 from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True)
-class Oversample(Resampler):
+class Oversample(Sampler):
     """Every row, followed by copies drawn with replacement from the rarer outcome."""
 
     balance: float

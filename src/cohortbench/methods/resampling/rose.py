@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cohortbench.methods.base import Resampler
+from cohortbench.arrays import Flags, Floats
+from cohortbench.methods.base import Sampler
 from cohortbench.methods.resampling.counting import rare_and_common
 from cohortbench.methods.sharing import note
-from cohortbench.methods.table import Flags, Floats, Table
+from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True)
-class Rose(Resampler):
+class Rose(Sampler):
     """ROSE (Menardi and Torelli 2014), as in the R package.
 
     A new row picks an outcome, then a patient with that outcome, and adds independent normal noise to the

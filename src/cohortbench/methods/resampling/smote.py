@@ -4,16 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cohortbench.methods.base import Resampler
+from cohortbench.arrays import Floats, Ints
+from cohortbench.methods.base import Sampler
 from cohortbench.methods.resampling.counting import rare_and_common, shortfall
 from cohortbench.methods.sharing import note
-from cohortbench.methods.table import Floats, Ints, Table
+from cohortbench.methods.table import Table
 
 BLOCK = 1 << 16  # numbers worked on at once: they stay in the processor's cache
 
 
 @dataclass(frozen=True)
-class Smote(Resampler):
+class Smote(Sampler):
     """SMOTE, SMOTE-NC or SMOTE-N (Chawla et al. 2002), as the columns' types require.
 
     Returns every row, followed by the synthetic ones. Unlike imbalanced-learn, it finds neighbours on

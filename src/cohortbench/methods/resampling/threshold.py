@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from cohortbench.methods.base import Classifier, Skip, Treatment
+from cohortbench.methods.base import Classifier, Resampling, Skip
 from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True)
-class Threshold(Treatment):
+class Threshold(Resampling):
     """Predicts the event wherever that has the lower expected cost (Elkan 2001)."""
 
     ratio: float

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cohortbench.methods.base import Resampler
+from cohortbench.methods.base import Sampler
 from cohortbench.methods.resampling.counting import rare_and_common
 from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True)
-class Undersample(Resampler):
+class Undersample(Sampler):
     """Every row of the rarer outcome and a sample of the others, in their original order."""
 
     balance: float

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 from scipy.special import chdtrc, entr, expit
 
-from cohortbench.methods.base import Selection, Selector, Skip
+from cohortbench.arrays import Flags, Floats, Ints
+from cohortbench.methods.base import Selection, SelectionDetails, Selector, Skip
 from cohortbench.methods.classifiers.newton import Solution, fit_logistic
 from cohortbench.methods.encoding import encode
-from cohortbench.methods.selectors.limits import REMEDY
+from cohortbench.methods.selectors.limits import REMEDY, most_columns
 from cohortbench.methods.sharing import note
-from cohortbench.methods.table import Flags, Floats, Ints, Table
-from cohortbench.plan.specs.searches import MOST_COEFFICIENTS
+from cohortbench.methods.table import Table
 
 # A standard error above this, in log odds per standard deviation, belongs to an infinite coefficient.
 SEPARATING_ERROR = 10.0
@@ -32,7 +32,7 @@ class BackwardP(Selector):
     def select(self, train: Table) -> Selection:
         encoder, z = encode(train)
         z = z * (np.ptp(z, axis=0) > 1e-6)
-        _refuse_too_many(int(np.maximum(train.levels - 1, 1).sum()), len(train))
+        _refuse_too_many(int(np.maximum(train.levels - 1, 1).sum()), len(train), most_columns(self))
         correlations, strength = z.T @ z / len(z), np.zeros(train.width)
         np.maximum.at(strength, encoder.source, np.abs(train.y @ z))
         # Weakest first: under complete separation many columns have p = 1, and the first of equals goes.
@@ -41,18 +41,18 @@ class BackwardP(Selector):
         while kept:
             terms = np.flatnonzero(np.isin(encoder.source, kept))
             terms = terms[_independent(correlations[np.ix_(terms, terms)])]
-            fit = _Fit(z, train.y, encoder.source, terms, self.test, fit)
+            fit = _Regression(z, train.y, encoder.source, terms, self.test, fit)
             column, p_values[column] = fit.least_significant(kept)
             if p_values[column] <= self.alpha:
                 p_values[kept] = [fit.p_value(each) for each in kept]
                 break
             kept.remove(column)
             removed.append(column)
-        details = {"removed": removed, "p_values": p_values.tolist()}
+        details: SelectionDetails = {"removed": removed, "p_values": [*p_values.tolist()]}
         return Selection(np.array(sorted(kept), dtype=np.int64), details=details)
 
 
-class _Fit:
+class _Regression:
     """A model of some of the encoded columns, and its tests. `source` names each one's original column.
 
     `floors` has, for each original column, at most the deviance of the model without it. Dropping other
@@ -60,7 +60,7 @@ class _Fit:
     """
 
     def __init__(
-        self, z: Floats, y: Ints, source: Ints, terms: Ints, test: str, larger: "_Fit | None"
+        self, z: Floats, y: Ints, source: Ints, terms: Ints, test: str, larger: "_Regression | None"
     ) -> None:
         self.z, self.source, self.terms = z.take(terms, axis=1), source[terms], terms
         self.y, self.test = y, test
@@ -166,9 +166,9 @@ def _independent(correlations: Floats) -> Flags:
     return factor.diagonal() > 0
 
 
-def _refuse_too_many(coefficients: int, rows: int) -> None:
-    if coefficients > min(MOST_COEFFICIENTS, rows - 2):
+def _refuse_too_many(coefficients: int, rows: int, most: int) -> None:
+    if coefficients > min(most, rows - 2):
         raise Skip(
-            f"Elimination by p-value takes at most {MOST_COEFFICIENTS} coefficients, and fewer than there "
+            f"Elimination by p-value takes at most {most} coefficients, and fewer than there "
             f"are rows; here there are {coefficients:,} for {rows:,} rows. {REMEDY}"
         )

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import bdtr
 
-from cohortbench.methods.base import Classifier, Selection, Selector
-from cohortbench.methods.build import build
-from cohortbench.methods.selectors.importance import importance
+from cohortbench.arrays import Flags, Floats, Ints
+from cohortbench.methods.base import Selection, SelectionDetails, Selector
+from cohortbench.methods.classifiers.random_forest import RandomForest
 from cohortbench.methods.sharing import note, sharing
-from cohortbench.methods.table import Flags, Floats, Ints, Table
-from cohortbench.plan.choices import choose
+from cohortbench.methods.table import Table
 
 FEWEST_SHADOWS = 5
 
@@ -23,7 +22,7 @@ class Boruta(Selector):
     tentative: str
 
     def select(self, train: Table) -> Selection:
-        forest = build(choose("classifier", {"random_forest": {"trees": self.trees}}))
+        forest = RandomForest(self.trees, "sqrt", min_leaf=1, depth=None)
         level, last = self.p / train.width, self.runs - 1  # R stops one short of its `maxRuns`
         hits = np.zeros(train.width, dtype=np.int64)
         confirmed, rejected = np.zeros((2, train.width), dtype=bool)
@@ -49,13 +48,13 @@ class Boruta(Selector):
         elif not confirmed.any():
             note("Boruta confirmed no column.")
         decisions = np.select([confirmed, rejected], ["confirmed", "rejected"], "tentative").tolist()
-        details = {"decisions": decisions, "shadow_max": shadow_max}
+        details: SelectionDetails = {"decisions": decisions, "shadow_max": shadow_max}
         return Selection(
             np.flatnonzero(confirmed | (undecided & (medians > bar))), scores=medians, details=details
         )
 
 
-def _against_shadows(train: Table, playing: Ints, forest: Classifier, run: int) -> tuple[Floats, float]:
+def _against_shadows(train: Table, playing: Ints, forest: RandomForest, run: int) -> tuple[Floats, float]:
     """The columns' importances in a forest that also has a shuffled copy of each, and the best copy's."""
     copied = playing
     while len(copied) < FEWEST_SHADOWS:
@@ -64,7 +63,7 @@ def _against_shadows(train: Table, playing: Ints, forest: Classifier, run: int) 
     shadows = both.x[:, len(playing) :]
     both.random("shadows").permuted(shadows, axis=0, out=shadows)
     with sharing(None):
-        worth = importance(both, forest)
+        worth = forest.importance(both)
     return worth[: len(playing)], float(worth[len(playing) :].max())
 
 

@@ -2,28 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
+from cohortbench.arrays import Ints
 from cohortbench.methods import stages
-from cohortbench.methods.base import Selection, Selector, Transform
-from cohortbench.methods.table import Floats, Ints, Table
+from cohortbench.methods.base import Selection, SelectionDetails, Selector, Steps, Transform
+from cohortbench.methods.table import Table
 
 # Details that name columns, and details with an entry per column, with the entry for one dropped earlier.
 _POSITIONS = ("removed", "leaves")
 _PER_COLUMN = {"decisions": "rejected", "clusters": 0, "p_values": None}
 _ABOUT_COLUMNS = (*_POSITIONS, *_PER_COLUMN, "linkage", "shadow_max")
-
-
-@dataclass(frozen=True, eq=False)
-class Steps(Transform):
-    steps: tuple[Transform, ...]
-
-    def apply(self, x: Floats) -> Floats:
-        for step in self.steps:
-            x = step.apply(x)
-        return x
 
 
 @dataclass(frozen=True)
@@ -51,7 +42,8 @@ class Chain(Selector):
             table = stages.selected(table, selection)
             taken.append(Selection(selection.columns, selection.projection))
         made = np.arange(len(origin), table.width)
-        return Selection(origin, Steps((*taken, Selection(made))) if len(made) else None, scores, details)
+        projection = Steps((*taken, Selection(made))) if len(made) else None
+        return Selection(origin, projection, scores, cast(SelectionDetails, details))
 
 
 def _relocated(details: Mapping[str, Any], origin: Ints, width: int) -> dict[str, Any]:

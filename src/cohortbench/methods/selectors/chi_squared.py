@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Floats
 from cohortbench.methods.encoding import encode
-from cohortbench.methods.imputation import impute
+from cohortbench.methods.imputation.typical import impute
 from cohortbench.methods.selectors.discretisation import crosstabs
 from cohortbench.methods.selectors.ranker import Ranker
 from cohortbench.methods.sharing import note
-from cohortbench.methods.table import Floats, Table
+from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True)

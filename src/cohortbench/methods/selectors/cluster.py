@@ -6,12 +6,12 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from cohortbench.methods.base import Selection, Selector
+from cohortbench.arrays import Floats, Ints
+from cohortbench.methods.base import Selection, SelectionDetails, Selector
 from cohortbench.methods.encoding import encode
 from cohortbench.methods.selectors.limits import refuse_wider
 from cohortbench.methods.selectors.ranker import best_first, kept_count
-from cohortbench.methods.table import Floats, Ints, Table
-from cohortbench.plan.specs.selectors import MOST_CLUSTERED
+from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Cluster(Selector):
     linkage: str
 
     def select(self, train: Table) -> Selection:
-        refuse_wider(train, MOST_CLUSTERED, "Clustering")
+        refuse_wider(train.width, self, "Clustering")
         encoder, z = encode(train)
         starts = np.searchsorted(encoder.source, np.arange(train.width))
         between = z.T @ z
@@ -43,7 +43,7 @@ class Cluster(Selector):
             clusters = self._cut(tree, freedom)
         order = best_first(scores)
         speakers = np.sort(order[np.unique(clusters[order], return_index=True)[1]])
-        details = {
+        details: SelectionDetails = {
             "linkage": tree.tolist(),
             "clusters": clusters.tolist(),
             "leaves": list(range(train.width)),

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.methods.kernels import kernel
 from cohortbench.methods.sharing import shared
-from cohortbench.methods.table import Flags, Floats, Ints, Table
+from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True, eq=False)

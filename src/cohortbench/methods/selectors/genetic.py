@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Flags
 from cohortbench.methods.base import Selection
 from cohortbench.methods.selectors.trials import Wrapper
-from cohortbench.methods.table import Flags, Table
+from cohortbench.methods.table import Table
 
 # Half of a wide table is too many columns for any one of them to show in the fitness.
 MOST_AT_FIRST = 50

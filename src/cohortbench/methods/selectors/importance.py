@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Floats
 from cohortbench.methods import stages
-from cohortbench.methods.base import Classifier
+from cohortbench.methods.base import Classifier, Selector
 from cohortbench.methods.selectors.limits import refuse_wider
 from cohortbench.methods.selectors.ranker import Ranker
 from cohortbench.methods.selectors.trials import named_classifier, scorable_folds
 from cohortbench.methods.sharing import sharing
-from cohortbench.methods.table import Floats, Table
+from cohortbench.methods.table import Table
 from cohortbench.metrics.ranking import auc
-from cohortbench.plan.specs.selectors import MOST_PERMUTED
 
 FOLDS = 5
 # A small table is shuffled several times, until about this many rows have been scored for each column.
@@ -24,18 +24,20 @@ class Importance(Ranker):
     classifier: Classifier | str
 
     def rank(self, train: Table) -> Floats:
-        return importance(train, named_classifier(self.classifier))
+        return importance(train, named_classifier(self.classifier), self)
 
 
-def importance(train: Table, classifier: Classifier) -> Floats:
+def importance(train: Table, classifier: Classifier, selector: Selector) -> Floats:
     """The classifier's own measure or, where it has none, permutation importance."""
     own = classifier.importance(stages.readable(train, classifier))
-    return permutation_importance(train, classifier) if own is None else own
+    if own is not None:
+        return own
+    refuse_wider(train.width, selector, "Permutation importance")
+    return permutation_importance(train, classifier)
 
 
 def permutation_importance(train: Table, classifier: Classifier) -> Floats:
     """The mean fall in held-out AUC when a column is shuffled (Breiman 2001)."""
-    refuse_wider(train, MOST_PERMUTED, "Permutation importance")
     random, folds = train.random("shuffled columns"), scorable_folds(train, FOLDS)
     shuffles = min(max(SHUFFLED_ROWS // len(train), 1), MOST_SHUFFLES)
     falls = np.zeros(train.width)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Floats
 from cohortbench.methods.selectors.discretisation import crosstabs, x_log_x
 from cohortbench.methods.selectors.ranker import Ranker
-from cohortbench.methods.table import Floats, Table
+from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True)

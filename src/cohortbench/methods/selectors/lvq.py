@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cohortbench.methods.build import build
+from cohortbench.arrays import Floats
+from cohortbench.methods.classifiers.lvq import Lvq
 from cohortbench.methods.encoding import encode
 from cohortbench.methods.selectors.importance import importance
 from cohortbench.methods.selectors.ranker import Ranker
 from cohortbench.methods.selectors.trials import aucs
-from cohortbench.methods.table import Floats, Table
-from cohortbench.plan.choices import choose
+from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class LvqImportance(Ranker):
 
     def rank(self, train: Table) -> Floats:
         if self.variant == "model":
-            return importance(train, build(choose("classifier", {"lvq": {"size": self.size}})))
+            return importance(train, Lvq(self.size, k=5), self)
         encoder, z = encode(train, "none")
         areas, best = aucs(train.y, z.T), np.zeros(train.width)
         np.maximum.at(best, encoder.source, np.maximum(areas, 1 - areas))

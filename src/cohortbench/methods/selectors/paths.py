@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.methods.base import Selection
-from cohortbench.methods.table import Flags, Floats, Ints
 
 
 def geometric_sizes(smallest: int, width: int, count: int) -> Ints:

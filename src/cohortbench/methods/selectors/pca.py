@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Floats
 from cohortbench.methods.base import Selection, Selector, Transform
 from cohortbench.methods.encoding import Encoder, encode
+from cohortbench.methods.features import Feature, Features
 from cohortbench.methods.sharing import note, shared
-from cohortbench.methods.table import Floats, Table
+from cohortbench.methods.table import Table
 
 DEFAULT_VARIANCE = 0.95
 
@@ -19,6 +21,9 @@ class Components(Transform):
 
     def apply(self, x: Floats) -> Floats:
         return self.encoder.apply(x) @ self.axes
+
+    def makes(self, given: Features) -> Features:
+        return [Feature.made_from(given, f"component_{at + 1}") for at in range(self.axes.shape[1])]
 
 
 @dataclass(frozen=True)

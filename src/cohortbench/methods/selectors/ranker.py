@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Selection, Selector
 from cohortbench.methods.sharing import shared
-from cohortbench.methods.table import Floats, Ints, Table
+from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.methods.kernels import kernel
 from cohortbench.methods.selectors.ranker import Ranker
 from cohortbench.methods.sharing import note
-from cohortbench.methods.table import Flags, Floats, Ints, Table
+from cohortbench.methods.table import Table
 
 # Distances are found for this many patients, to this many others, at a time: both then stay in the cache.
 PATIENTS, OTHERS = 16, 256

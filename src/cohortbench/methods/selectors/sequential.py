@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cohortbench.arrays import Flags
 from cohortbench.methods import stages
 from cohortbench.methods.base import Selection, Selector, Skip
 from cohortbench.methods.selectors.limits import refuse_wider
 from cohortbench.methods.selectors.paths import best_on_path, geometric_sizes
 from cohortbench.methods.selectors.ranker import best_first
 from cohortbench.methods.selectors.trials import Scorer, Wrapper
-from cohortbench.methods.table import Flags, Table
-from cohortbench.plan.specs.searches import MOST_BACKWARD, MOST_FORWARD
+from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Forward(Wrapper):
     patience: int
 
     def select(self, train: Table) -> Selection:
-        refuse_wider(train, MOST_FORWARD, "Forward selection")
+        refuse_wider(train.width, self, "Forward selection")
         scorer, subset = self.scorer(train), np.zeros(train.width, dtype=bool)
         path: list[Flags] = []
         while len(path) < min(self.k or train.width, train.width):
@@ -40,7 +40,7 @@ class Backward(Wrapper):
     def select(self, train: Table) -> Selection:
         if self.ranking is not None:
             return self._along(train, self.ranking)
-        refuse_wider(train, MOST_BACKWARD, "Backward selection without a `ranking`")
+        refuse_wider(train.width, self, "Backward selection without a `ranking`")
         scorer, path = self.scorer(train), [np.ones(train.width, dtype=bool)]
         while path[-1].sum() > (self.k or 1):
             path.append(_best_change(scorer, path[-1], path[-1]))

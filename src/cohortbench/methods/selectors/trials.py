@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cohortbench.arrays import Flags, Floats, Ints
+from cohortbench.errors import ConfigError
 from cohortbench.methods import stages
-from cohortbench.methods.base import Classifier, Resampler, Selector, Skip, Treatment
-from cohortbench.methods.calibration import logit
+from cohortbench.methods.base import Classifier, Resampling, Sampler, Selector, Skip
 from cohortbench.methods.folds import inner_folds
 from cohortbench.methods.kernels import kernel
 from cohortbench.methods.learner import Learner
-from cohortbench.methods.resampling.untreated import Untreated
+from cohortbench.methods.odds import logit
+from cohortbench.methods.resampling.no_resampling import NoResampling
 from cohortbench.methods.sharing import sharing
-from cohortbench.methods.table import Flags, Floats, Ints, Table
-from cohortbench.plan.errors import ConfigError
-from cohortbench.plan.specs.searches import ADDITIVE, LEAVE_ROWS
+from cohortbench.methods.table import Table
 
 _SCORES_AT_ONCE = 1 << 20
 
@@ -26,46 +26,52 @@ class Wrapper(Selector, ABC):
     """A search that judges subsets by a classifier's inner score (Kohavi and John 1997)."""
 
     classifier: Classifier | str
-    resampling: Treatment | str
+    resampling: Resampling | str
     metric: str
     folds: int
 
     @property
-    def treatment(self) -> Treatment:
+    def own_resampling(self) -> Resampling:
         # Outside a study `same` has no cell to refer to, and nothing is resampled.
-        return Untreated() if isinstance(self.resampling, str) else self.resampling
+        return NoResampling() if isinstance(self.resampling, str) else self.resampling
 
     def judge(self, train: Table) -> Classifier:
         """The classifier to fit to each subset. A tuned one is tuned once, on all the columns."""
         classifier = named_classifier(self.classifier)
         if isinstance(classifier, Learner):
-            return replace(classifier, treatment=self.treatment).chosen(train)
+            return replace(classifier, resampling=self.own_resampling).chosen(train)
         return classifier
 
     def scorer(self, train: Table) -> "Scorer":
-        classifier, treatment = self.judge(train), self.treatment
-        cut = treatment.cut(classifier.can("probabilities"))
-        if _name(treatment) in LEAVE_ROWS:
+        classifier, resampling = self.judge(train), self.own_resampling
+        given = named_classifier(self.classifier)
+        cut = 0.0  # which AUC ignores
+        if self.metric != "auc":
+            moves_cut = resampling.can("leaves_rows") and resampling != NoResampling()
+            if moves_cut and isinstance(given, Learner) and not classifier.can("probabilities"):
+                classifier = replace(given, candidates=(classifier,))  # only calibrated margins can be cut so
+            cut = resampling.cut(classifier.can("probabilities"))
+        if resampling.can("leaves_rows"):
             if classifier.out_of_bag(stages.readable(train, classifier).columns(np.arange(1))) is not None:
-                return Scorer([OutOfBag(train, train, classifier, Untreated(), cut)], self.metric)
-            treatment = Untreated()
+                return Scorer([OutOfBag(train, train, classifier, NoResampling(), cut)], self.metric)
+            resampling = NoResampling()
         folds = scorable_folds(train, self.folds)
-        if isinstance(treatment, Resampler):
+        if isinstance(resampling, Sampler):
             # Once per fold, so that subsets differ by their columns and not by their random draws.
-            folds = [(stages.treat(inside, treatment, classifier), outside) for inside, outside in folds]
-            treatment = Untreated()
-        kind = Additive if _name(classifier) in ADDITIVE and treatment == Untreated() else Refitted
-        return Scorer([kind(*fold, classifier, treatment, cut) for fold in folds], self.metric)
+            folds = [(stages.resample(inside, resampling, classifier), outside) for inside, outside in folds]
+            resampling = NoResampling()
+        kind = Summed if classifier.can("sums") and resampling == NoResampling() else Refitted
+        return Scorer([kind(*fold, classifier, resampling, cut) for fold in folds], self.metric)
 
 
 class Trial(ABC):
     """One way of learning from `inside` and scoring `outside`, for any subset of the columns."""
 
     def __init__(
-        self, inside: Table, outside: Table, classifier: Classifier, treatment: Treatment, cut: float
+        self, inside: Table, outside: Table, classifier: Classifier, resampling: Resampling, cut: float
     ) -> None:
         self.inside, self.outside, self.cut = inside, outside, cut
-        self.classifier, self.treatment = classifier, treatment
+        self.classifier, self.resampling = classifier, resampling
 
     @abstractmethod
     def scores(self, subsets: Flags) -> Floats:
@@ -86,7 +92,7 @@ class Refitted(Trial):
         return np.array([self._fitted(self.inside.columns(c), c) for c in map(np.flatnonzero, subsets)])
 
     def _fitted(self, inside: Table, columns: Ints) -> Floats:
-        model = stages.fit(stages.treat(inside, self.treatment, self.classifier), self.classifier)
+        model = stages.fit(stages.resample(inside, self.resampling, self.classifier), self.classifier)
         return model.score(self.outside.x.take(columns, axis=1))
 
 
@@ -95,13 +101,13 @@ class OutOfBag(Trial):
         return np.array([self.classifier.out_of_bag(self.inside.columns(np.flatnonzero(s))) for s in subsets])
 
 
-class Additive(Refitted):
+class Summed(Refitted):
     """Where log odds are a sum over columns, each column's own scores give those of every subset."""
 
     def __init__(
-        self, inside: Table, outside: Table, classifier: Classifier, treatment: Treatment, cut: float
+        self, inside: Table, outside: Table, classifier: Classifier, resampling: Resampling, cut: float
     ) -> None:
-        super().__init__(inside, outside, classifier, treatment, cut)
+        super().__init__(inside, outside, classifier, resampling, cut)
         with sharing(None):
             if at_once := getattr(stages.fit(inside, classifier), "scores_alone", None):
                 alone = at_once(outside.x)
@@ -179,7 +185,3 @@ def _merged_aucs(others: Floats, events: Floats) -> Floats:
             halves += lower + not_higher
         areas[line] = halves / (2 * others.shape[1] * events.shape[1])
     return areas
-
-
-def _name(method: Classifier | Treatment) -> str | None:
-    return method.spec.name if method.spec else None

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cohortbench.analysis.papers.comparators import contests
+from cohortbench.analysis.papers.comparators import pairings
 from cohortbench.analysis.papers.rerun import Rerun, Result
 from cohortbench.report.descriptive import cohort_table
 from cohortbench.report.papers.aziida2019_figures import figures
@@ -109,10 +109,12 @@ def _best_table(rerun: Rerun, best: Pair | None) -> TextTable:
         shown.append(tested := best.find(rerun, "test_set"))
         for fold in tested.scored.record.folds:
             values = (
-                "undefined" if fold[m.metric] is None else f"{m.scale * fold[m.metric]:.{m.digits}f}"
+                "undefined"
+                if (value := fold.metrics[m.metric]) is None
+                else f"{m.scale * value:.{m.digits}f}"
                 for m in MEASURES
             )
-            rows.append([best.label, f"leak-free, set aside: {fold['label']}", *values])
+            rows.append([best.label, f"leak-free, set aside: {fold.label}", *values])
     notes = ["The model is the one with the highest leak-free AUC in Table 4.3.", SELECTED, MEAN_AND_SD]
     return table(rerun, name, title, ["Model", "Figures", *(m.heading for m in MEASURES)], rows, shown, notes)
 
@@ -163,7 +165,7 @@ def _score_table(rerun: Rerun, best: Pair | None) -> TextTable:
     ]
     notes = [f"The model is {best.label} (Table 4.3), on the patients whom the clinical score can rate."]
     for score in rerun.cohort.scores if result.ok else ():
-        found = contests(result, score)
+        found = pairings(result, score)
         for each in found:
             figures_of = f"leak-free, set aside: {each.label}" if aside else "leak-free, selected"
             intervals = map(with_interval, (each.model, each.score, each.difference))

@@ -1,7 +1,6 @@
 """Figures 4.1 to 4.11 of Aziida (2019). All that a selector gives comes from leak-free training sets."""
 
 from collections import defaultdict
-from typing import Any
 
 import matplotlib.figure
 import numpy as np
@@ -9,6 +8,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from cohortbench.analysis.papers.rerun import Rerun, Result
+from cohortbench.methods.base import SelectionDetails
 from cohortbench.report.figures import COLOURS
 from cohortbench.report.papers.aziida2019_grid import CLASSIFIERS, Pair, pairs
 from cohortbench.report.papers.labels import Exhibit, absent, figure, shortened, why_not
@@ -58,17 +58,18 @@ def _ranking_figure(rerun: Rerun, number: int, ranker: str) -> Exhibit:
     return figure(rerun, name, title, _top(ranking), lambda canvas: _bars(canvas, ranking, COLOURS[0]))
 
 
-def _details(rerun: Rerun, selector: str) -> tuple[Result, dict[str, Any]]:
+def _details(rerun: Rerun, selector: str) -> tuple[Result, list[str], SelectionDetails]:
     result = Pair(selector, "RF", False).find(rerun, "leak_free")
-    return result, result.scored.record.selection or {}
+    selection = result.scored.record.selection
+    return (result, selection.columns, selection.details) if selection else (result, [], {})
 
 
 def _boruta_figure(rerun: Rerun) -> Exhibit:
     name, title = "figure-4-8", "Figure 4.8. Boruta"
-    result, details = _details(rerun, "Boruta")
+    result, names, details = _details(rerun, "Boruta")
     if not (ranking := result.ranking()):
         return absent(rerun, name, title, why_not(result))
-    decision = dict(zip(details["columns"], details["decisions"], strict=True))
+    decision = dict(zip(names, details["decisions"], strict=True))
 
     def draw(canvas: matplotlib.figure.Figure) -> None:
         _bars(canvas, ranking, [DECISIONS[decision[each]] for each in list(ranking)[:MOST_BARS]])
@@ -81,10 +82,10 @@ def _boruta_figure(rerun: Rerun) -> Exhibit:
 
 def _dendrogram_figure(rerun: Rerun) -> Exhibit:
     name, title = "figure-4-9", "Figure 4.9. Cluster dendrogram"
-    result, details = _details(rerun, "CD")
+    result, names, details = _details(rerun, "CD")
     if not details.get("linkage"):
         return absent(rerun, name, title, why_not(result) or "One predictor makes no dendrogram.")
-    if len(names := details["columns"]) > MOST_LEAVES:
+    if len(names) > MOST_LEAVES:
         return absent(rerun, name, title, f"Over {MOST_LEAVES} predictors are too many to draw.")
     kept = result.per_fold("features")[0]
 

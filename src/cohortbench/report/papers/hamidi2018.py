@@ -5,12 +5,11 @@ from itertools import zip_longest
 import numpy as np
 
 from cohortbench.analysis.papers.rerun import Rerun, Result
-from cohortbench.methods.table import Floats
-from cohortbench.metrics.cost import total_cost
-from cohortbench.metrics.measures import COUNTS
+from cohortbench.arrays import Floats
 from cohortbench.report.papers.labels import Exhibit, absent, published_label, table, why_not
 from cohortbench.report.papers.layouts import MEAN_AND_SD, mean_and_sd, percent
 from cohortbench.report.tables import TextTable, Value
+from cohortbench.specs.metrics import COUNTS, total_cost
 
 SELECTORS = {"No selection": "none", "Selection": "Relief, then genetic"}
 PARTS = ("as_published", "leak_free")

@@ -209,7 +209,7 @@ def _external_table(rerun: Rerun) -> TextTable:
         if result is None or not result.ok:
             return [None] * (2 * len(tests))
         values: list[Value] = []
-        scores = result.scored.predictions().by_split(result.comparison.splits)
+        scores = result.scored.predictions().by_split
         for split, each, accuracy in zip(tests, scores, result.per_fold("accuracy"), strict=True):
             y, groups = cohort.y[split.test], None if cohort.groups is None else cohort.groups[split.test]
             values += [

@@ -4,7 +4,7 @@ import numpy as np
 
 from cohortbench.analysis.papers.associations import correlation, crosstab
 from cohortbench.analysis.papers.rerun import Rerun
-from cohortbench.methods.table import Floats
+from cohortbench.arrays import Floats
 from cohortbench.report.papers.labels import absent, published_label, table
 from cohortbench.report.privacy import MASKED, MASKING_NOTE, SMALLEST, masked, masked_table
 from cohortbench.report.tables import TextTable, Value
@@ -75,9 +75,14 @@ def _sex_tables(rerun: Rerun) -> list[TextTable]:
     if not named or not 0 < len((sex := cohort.columns[named[0]]).levels) <= MOST_CATEGORIES:
         return [absent(rerun, *both, "The cohort has no categorical predictor named sex or gender.")]
     known = ~np.isnan(values := cohort.x[:, named[0]])
-    spelt_out = len(np.unique(cohort.outcome.codes)) <= MOST_CATEGORIES and cohort.outcome.codes.min() >= 0
+    spelt_out = (
+        len(np.unique(cohort.outcome_values.codes)) <= MOST_CATEGORIES
+        and cohort.outcome_values.codes.min() >= 0
+    )
     outcomes, outcome = (
-        (cohort.outcome.names, cohort.outcome.codes) if spelt_out else (("no event", "event"), cohort.y)
+        (cohort.outcome_values.names, cohort.outcome_values.codes)
+        if spelt_out
+        else (("no event", "event"), cohort.y)
     )
     found = crosstab(values[known].astype(np.int64), outcome[known])
     if min(found.observed.shape) < 2:

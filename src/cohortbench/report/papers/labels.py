@@ -25,7 +25,7 @@ def table(
 ) -> TextTable:
     """`results` are the cells that the table shows."""
     notes = [*notes, *_about(results), *_status(rerun)]
-    return TextTable(f"{rerun.sample.name}-{name}", _titled(rerun, title), columns, rows, notes, digits)
+    return TextTable(f"{rerun.cohort_spec.name}-{name}", _titled(rerun, title), columns, rows, notes, digits)
 
 
 def figure(
@@ -38,7 +38,7 @@ def figure(
     results: Iterable[Result | None] = (),
 ) -> Figure:
     caption = " ".join([caption, *_about(results)])
-    return drawn(f"{rerun.sample.name}-{name}", _titled(rerun, title), caption, draw, inches)
+    return drawn(f"{rerun.cohort_spec.name}-{name}", _titled(rerun, title), caption, draw, inches)
 
 
 def absent(rerun: Rerun, name: str, title: str, reason: str) -> TextTable:
@@ -68,14 +68,14 @@ def with_interval(interval: Interval) -> str:
 
 
 def _titled(rerun: Rerun, title: str) -> str:
-    marks = [rerun.sample.name, *["stand-in"] * (not rerun.own), *["quick effort"] * rerun.quick]
+    marks = [rerun.cohort_spec.name, *["stand-in"] * (not rerun.own), *["quick effort"] * rerun.quick]
     return f"{title} ({', '.join(marks)})"
 
 
 def _status(rerun: Rerun) -> list[str]:
     lines = []
     if not rerun.own:
-        lines.append(f"Stand-in: the paper studied other patients than those of {rerun.sample.name}.")
+        lines.append(f"Stand-in: the paper studied other patients than those of {rerun.cohort_spec.name}.")
     if rerun.quick:
         lines.append("Quick effort: fewer repeats and smaller searches than at full effort.")
     return [" ".join(lines)] if lines else []

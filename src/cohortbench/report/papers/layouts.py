@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from cohortbench.analysis.papers.rerun import Rerun, Result
-from cohortbench.methods.table import Floats
-from cohortbench.metrics.measures import WHY_UNDEFINED
+from cohortbench.arrays import Floats
 from cohortbench.report.papers.labels import published_label, table
 from cohortbench.report.tables import TextTable, Value
+from cohortbench.specs.metrics import METRICS
 
 MEAN_AND_SD = "As-published figures are means over seeds, with the SD in brackets."
 
@@ -131,7 +131,7 @@ def stacked(
         notes = [*notes, MEAN_AND_SD]
     undefined = [
         f"{each.heading.removesuffix(' %')} is undefined, and left out of any mean, where "
-        f"{WHY_UNDEFINED[each.metric]}."
+        f"{METRICS[each.metric].undefined}."
         for each in measures
         if any(
             result and result.ok and np.isnan(result.by_seed(each.metric)).any() for result in _results(lines)

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from cohortbench.analysis.papers.maps import Plane, SelfOrganisingMap, principal_plane, self_organising_map
 from cohortbench.analysis.papers.rerun import Rerun
-from cohortbench.methods.table import Flags, Floats, Ints
+from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.report.figures import COLOURS
 from cohortbench.report.papers.labels import Exhibit, absent, figure, shortened
 from cohortbench.report.privacy import SMALLEST

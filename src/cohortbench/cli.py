@@ -1,0 +1,139 @@
+"""The commands. Each imports what it needs when it runs, so that --help answers at once."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cohortbench.errors import UserError
+
+app = typer.Typer(
+    help="Leak-free benchmarks of selectors, classifiers and imbalance handling on clinical cohorts.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # its tracebacks can show patients' values
+)
+
+Config = Annotated[Path | None, typer.Argument(help="A config file. Without one, the default benchmark.")]
+Encoding = Annotated[str | None, typer.Option(help="The text file's encoding, if it is not UTF-8.")]
+Sheet = Annotated[str | None, typer.Option(help="The workbook's sheet, if it has several.")]
+
+
+@app.command()
+def init(
+    file: Annotated[Path, typer.Argument(help="A table with one row per patient.")],
+    outcome: Annotated[str, typer.Option(help="The column to predict.")],
+    positive: Annotated[
+        list[str] | None, typer.Option(help="The value that is the event. Repeatable.")
+    ] = None,
+    group: Annotated[str | None, typer.Option(help="The column that identifies a patient.")] = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    decimal: Annotated[
+        str | None, typer.Option(help="The decimal mark, if the file leaves it in doubt.")
+    ] = None,
+) -> None:
+    """Print a config for your own file."""
+    from cohortbench.commands.init import starter_config
+
+    text = starter_config(
+        file, outcome, positive, encoding=encoding, sheet=sheet, group=group, decimal=decimal
+    )
+    print(text, end="")
+
+
+@app.command()
+def check(config: Config = None) -> None:
+    """Check a config and its data, without fitting anything."""
+    from cohortbench.commands.check import check_only
+    from cohortbench.plan.plan import load_plan
+
+    print(*check_only(load_plan(config)), sep="\n")
+
+
+@app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    options_metavar="[CONFIG] [scores] [SNAKEMAKE OPTIONS]",
+)
+def run(context: typer.Context) -> None:
+    """Run the workflow, on all cores unless --cores says otherwise.
+
+    Without CONFIG it runs the default benchmark. `scores` stops at scores.csv. Other options go to
+    Snakemake, such as --dry-run, --forceall or --profile profiles/slurm.
+    """
+    from cohortbench.commands.run import launch
+
+    launch(context.args)
+
+
+@app.command()
+def methods(
+    name: Annotated[str | None, typer.Argument(help="Show this method alone.")] = None,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print the manual's page instead.")] = False,
+) -> None:
+    """List the selectors, classifiers and resampling, with their options."""
+    from cohortbench.commands import methods as pages
+
+    print((pages.markdown() if markdown else pages.listing(name)).rstrip("\n"))
+
+
+@app.command()
+def fit(
+    config: Config = None,
+    study: Annotated[str | None, typer.Option(help="Needed if the config has several.")] = None,
+    dataset: Annotated[str | None, typer.Option(help="Needed if the study has several.")] = None,
+    cell: Annotated[
+        str | None,
+        typer.Option(help="In place of the winner: a `file` of scores.csv, or 'none + logistic + rose'."),
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="The model file to write.")] = None,
+) -> None:
+    """Refit the winner on all rows, and save it."""
+    from cohortbench.commands.fit import fit_and_save
+    from cohortbench.plan.plan import load_plan
+
+    print(*fit_and_save(load_plan(config), study, dataset, cell, output), sep="\n")
+
+
+@app.command()
+def predict(
+    model: Annotated[Path, typer.Argument(help="A file written by `cohortbench fit`.")],
+    file: Annotated[Path, typer.Argument(help="New patients, with the model's columns.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write here, not to the screen.")
+    ] = None,
+    id_column: Annotated[str | None, typer.Option("--id", help="A column to copy beside each risk.")] = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+) -> None:
+    """Write each new patient's risk and class, as CSV."""
+    from cohortbench.commands.predict import predict_file
+
+    predict_file(model, file, output, id_column, encoding, sheet)
+
+
+@app.command()
+def prune(
+    configs: Annotated[
+        list[Path] | None, typer.Argument(help="The configs whose earlier results are to go.")
+    ] = None,
+    delete: Annotated[
+        bool, typer.Option("--delete", help="Remove the files. Otherwise only list them.")
+    ] = False,
+) -> None:
+    """List the files in the results folder that no study uses."""
+    from cohortbench.commands.prune import prune_results
+
+    print(*prune_results(configs or [], delete), sep="\n")
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a column name's accents
+    try:
+        app()
+    except (UserError, OSError) as error:
+        sys.exit(str(error))

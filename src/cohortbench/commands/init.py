@@ -1,0 +1,151 @@
+"""`cohortbench init`: a config that runs as it is, written from what the checks find in a file."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from cohortbench.cohorts.cohort import Cohort
+from cohortbench.cohorts.findings import CohortError, Remedy
+from cohortbench.cohorts.load import load
+from cohortbench.config.catalogue import catalogue
+from cohortbench.config.datasets import Dataset
+from cohortbench.config.strict import parse
+from cohortbench.errors import UserError
+from cohortbench.plan.cohort_specs import CohortSpec
+from cohortbench.plan.sources import resolve
+from cohortbench.words import counted, listing
+
+WIDTH = 100
+FOLDS = 5
+LARGE = 1_000_000  # rows x columns, from which the starting grid is smaller
+
+
+def starter_config(
+    path: Path | str,
+    outcome: str,
+    positive: Sequence[str] | None = None,
+    *,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    group: str | None = None,
+    decimal: str | None = None,
+) -> str:
+    """The text of a config for the current folder. What only the user can settle raises `UserError`."""
+    path = Path(path)
+    name = re.sub(r"\W+", "_", path.name.split(".")[0]).strip("_")[:40] or "patients"
+    name = f"my_{name}" if name in catalogue() else name
+    given = {
+        "path": path.as_posix(),
+        "outcome": outcome,
+        "positive": positive[0] if positive and len(positive) == 1 else list(positive or ()),
+        "encoding": encoding,
+        "sheet": sheet,
+        "decimal": decimal,
+        "group": group,
+    }
+    given = {key: value for key, value in given.items() if value}
+    cohort, remedies = _settled(name, given)
+    lines = [
+        "# Check it with `cohortbench check THIS_FILE`; run it with `cohortbench run THIS_FILE`.",
+        "results: results  # paths are relative to this file",
+        "",
+        "datasets:",
+        f"  {_yaml(name)}:",
+        *(f"    {line}".rstrip() for line in _dataset(cohort, given, remedies)),
+        "",
+        "studies:",
+        "  main:",
+        f"    datasets: [{_yaml(name)}]",
+        *(f"    {line}" for line in _grid(cohort)),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _settled(name: str, given: dict[str, Any]) -> tuple[Cohort, list[Remedy]]:
+    """Load the file, taking the safe remedy for each problem that has one."""
+    remedies: list[Remedy] = []
+    while True:
+        settings = {"drop": [each.column for each in remedies if each.setting == "drop"]}
+        groups = [each.column for each in remedies if each.setting == "group"]
+        dataset = parse(Dataset, settings | ({"group": groups[0]} if groups else {}) | given)
+        try:
+            return load(CohortSpec(resolve(name, {name: dataset}, Path()))), remedies
+        except CohortError as error:
+            new = [each for each in error.remedies if each not in remedies and each.setting == "drop"]
+            if not dataset.group:
+                new += [each for each in error.remedies if each.setting == "group"][:1]
+            if not new:
+                raise
+            remedies += new
+
+
+def _dataset(cohort: Cohort, given: dict[str, Any], remedies: list[Remedy]) -> list[str]:
+    events = counted(int(cohort.y.sum()), "event")
+    lines = [f"# {counted(len(cohort.y), 'row')}, {events} ({cohort.y.mean():.1%})"]
+    lines += [f"{key}: {_yaml(value)}" for key, value in given.items()]
+    lines += [f"group: {_yaml(each.column)}  # {each.why}" for each in remedies if each.setting == "group"]
+    reasons = cohort.left_out | {each.column: each.why for each in remedies if each.setting == "drop"}
+    dropped = {name: why for name, why in reasons.items() if "`group`" not in why}
+    lines += ["", "# Drop every column that was not known at the time of prediction: no check can tell."]
+    lines += [
+        "drop:" if dropped else "drop: []",
+        *(f"  - {_yaml(name)}  # {why}" for name, why in dropped.items()),
+    ]
+    lines.append("")
+    for kind in ("numeric", "nominal"):
+        if names := [column.name for column in cohort.columns if column.kind == kind]:
+            lines += _comment(f"Read as {kind}: {listing(names, 60, quote=False)}")
+    if codes := _possible_codes(cohort):
+        lines += ["# These hold a few whole numbers. If they are codes without an order, use:"]
+        lines += [f"# nominal: {_yaml(codes[:30])}"]
+    return lines + [line for note in cohort.notes for line in _comment(note)]
+
+
+def _possible_codes(cohort: Cohort) -> list[str]:
+    codes = []
+    for column, cells in zip(cohort.columns, cohort.x[:5000].T, strict=True):
+        distinct = np.unique(cells[~np.isnan(cells)])
+        if column.kind == "numeric" and len(distinct) <= 8 and (distinct % 1 == 0).all():
+            codes.append(column.name)
+    return codes
+
+
+def _grid(cohort: Cohort) -> list[str]:
+    patients = np.arange(len(cohort.y)) if cohort.groups is None else cohort.groups
+    fewest = min(len(np.unique(patients[cohort.y == outcome])) for outcome in (0, 1))
+    if fewest < 3:
+        raise UserError(
+            f"Only {counted(fewest, 'patient')} had the rarer outcome. Validation needs at least 3."
+        )
+    rare, large = float(cohort.y.mean()), cohort.x.size > LARGE
+    selectors = ["none"] + (
+        [f"{{chi2: {{k: {min(10, len(cohort.columns) // 2)}}}}}"] if len(cohort.columns) > 3 else []
+    )
+    classifiers = ["logistic", "elastic_net", "{random_forest: {trees: 100}}", "xgboost"]
+    resampling = ["none"]
+    if rare < 1 / 3:
+        resampling += [
+            *([] if large else ["rose", "smote"]),
+            f"{{threshold: {{ratio: {round((1 - rare) / rare)}}}}}",
+        ]
+    return [
+        f"selectors: [{', '.join(selectors)}]",
+        f"classifiers: [{', '.join(classifiers[::3] if large else classifiers)}]",
+        f"resampling: [{', '.join(resampling)}]",
+        f"validation: {{folds: {min(FOLDS, fewest)}, repeats: {1 if large else 2}, seed: 0, nested: true}}",
+    ]
+
+
+def _yaml(value: str | list[str]) -> str:
+    """On one line, in ASCII, so that no name can break the config and no shell can garble it."""
+    return yaml.safe_dump([value], default_flow_style=True, width=10**9).strip()[1:-1]
+
+
+def _comment(text: str) -> list[str]:
+    printable = "".join(each if each.isprintable() else " " for each in text)
+    return textwrap.wrap(printable, WIDTH, initial_indent="# ", subsequent_indent="#   ")

@@ -1,0 +1,94 @@
+"""The sections of a config."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from cohortbench.config.datasets import Dataset
+from cohortbench.config.protocol import Impute, Validation
+from cohortbench.config.strict import Strict, listed
+from cohortbench.errors import ConfigError, unknown
+from cohortbench.specs.metrics import METRICS, MetricSpec, cost_spec
+from cohortbench.store.layout import RESERVED
+
+Entries = Annotated[tuple[Any, ...], BeforeValidator(listed), Field(min_length=1)]
+Effort = Literal["quick", "full"]
+
+
+class Metric(Strict):
+    """What the winner is chosen by: a name, or `{cost: 10}` for the total cost at that ratio."""
+
+    name: str = "auc"
+    ratio: float | None = Field(default=None, gt=0)
+
+    @property
+    def spec(self) -> MetricSpec:
+        return METRICS[self.name] if self.ratio is None else cost_spec(self.ratio)
+
+    @property
+    def higher_is_better(self) -> bool:
+        return self.spec.better == "higher"
+
+
+def _metric(given: Any) -> dict[str, Any]:
+    name, ratio = (
+        next(iter(given.items())) if isinstance(given, Mapping) and len(given) == 1 else (given, None)
+    )
+    if name not in (valid := [*(name for name, spec in METRICS.items() if spec.can_choose), "cost"]):
+        raise ConfigError(unknown("metric", name, valid))
+    if (name == "cost") != (ratio is not None):
+        raise ConfigError("Only cost takes a ratio, and it needs one: write {cost: 10}.")
+    return {"name": name, "ratio": ratio.get("ratio", ratio) if isinstance(ratio, Mapping) else ratio}
+
+
+class Grid(Strict):
+    selectors: Entries = ("none",)
+    classifiers: Entries = ("logistic",)
+    resampling: Entries = ("none",)
+
+
+class StudyEntry(Grid):
+    datasets: Annotated[tuple[str, ...], BeforeValidator(listed), Field(min_length=1)]
+    validation: Validation = Field(default_factory=Validation)
+    impute: Impute = "median"
+    metric: Annotated[Metric, BeforeValidator(_metric)] = Field(default_factory=Metric)
+    margin: float = Field(0.02, ge=0, le=0.5)
+    design: str | None = None
+    effort: Effort = "quick"
+
+    @model_validator(mode="after")
+    def _design_or_grid(self) -> Self:
+        if self.design is None and "effort" in self.model_fields_set:
+            raise ConfigError("`effort` applies only to a study with a `design`.", ("effort",))
+        for key in (*Grid.model_fields, "impute", "metric", "margin"):
+            if self.design and key in self.model_fields_set:
+                raise ConfigError(f"A design brings its own `{key}`. Remove one of the two.", (key,))
+        return self
+
+
+class Config(Strict):
+    results: str = Field("results", min_length=1)
+    datasets: dict[str, Dataset] = Field(default_factory=dict)
+    studies: dict[str, StudyEntry] = Field(min_length=1)
+    cells_per_job: int | None = Field(None, ge=1)
+    time_limit: float | None = Field(None, gt=0)
+
+    @field_validator("datasets", "studies", mode="before")
+    @classmethod
+    def _folder_names(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return {} if given is None else given
+        seen = set(RESERVED)
+        for name in map(str, given):
+            plain = name.isprintable() and not set(name) & set("/\\{}") and len(name.encode()) <= 200
+            if not plain or name.strip()[:1] in ("", "."):
+                raise ConfigError(
+                    "This name becomes a folder, so it must be short, must not start with a dot, and must "
+                    "not contain / \\ { or }.",
+                    (name,),
+                )
+            if name.casefold() in seen:
+                raise ConfigError("This name is reserved, or differs from another only in case.", (name,))
+            seen.add(name.casefold())
+        return {str(name): {} if entry is None else entry for name, entry in given.items()}

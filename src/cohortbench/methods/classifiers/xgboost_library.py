@@ -1,0 +1,118 @@
+"""XGBoost through its stable C API.
+
+Its Python package imports scikit-learn, pandas and SciPy for wrappers that go unused here, which would add
+over a second to every job.
+"""
+
+import ctypes
+import json
+import sys
+import weakref
+from collections.abc import Mapping
+from ctypes import byref, c_char_p, c_float, c_uint64, c_void_p
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from cohortbench.arrays import Floats
+
+_PREDICTION = (
+    '{"type": %d, "training": false, "iteration_begin": 0, "iteration_end": 0, "strict_shape": false, '
+)
+_PREDICTION += '"cache_id": 0, "missing": NaN}'
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    """A wheel keeps it inside the package, and conda beside the interpreter."""
+    package = find_spec("xgboost")
+    folders = [*((package and package.submodule_search_locations) or ()), sys.prefix, sys.base_prefix]
+    for file in (Path(folder, "lib", f"libxgboost.{kind}") for folder in folders for kind in ("so", "dylib")):
+        if file.exists():
+            library = ctypes.CDLL(str(file))
+            library.XGBGetLastError.restype = c_char_p
+            return library
+    raise ModuleNotFoundError("XGBoost is not installed.", name="xgboost")
+
+
+def _call(function: str, *arguments: Any) -> None:
+    if getattr(_library(), function)(*arguments):
+        raise RuntimeError(_library().XGBGetLastError().decode())
+
+
+def _interface(array: np.ndarray) -> bytes:
+    """Valid while the array lives."""
+    return json.dumps(
+        {key: array.__array_interface__[key] for key in ("data", "shape", "typestr", "version")}
+    ).encode()
+
+
+class Rows:
+    """A DMatrix. `info` has a value per row under XGBoost's own names, such as label and weight."""
+
+    def __init__(self, x: Floats, **info: np.ndarray | None) -> None:
+        self.handle, x = c_void_p(), np.ascontiguousarray(x)
+        _call(
+            "XGDMatrixCreateFromDense", _interface(x), b'{"missing": NaN, "nthread": 1}', byref(self.handle)
+        )
+        weakref.finalize(self, _library().XGDMatrixFree, self.handle)
+        for name, values in info.items():
+            if values is not None:
+                single = np.ascontiguousarray(values, np.float32)
+                _call("XGDMatrixSetInfoFromInterface", self.handle, name.encode(), _interface(single))
+
+
+class Booster:
+    """On one thread, as cores go to workers."""
+
+    def __init__(self, settings: Mapping[str, object], *rows: Rows) -> None:
+        self.handle = c_void_p()
+        handles = (c_void_p * len(rows))(*(each.handle for each in rows))
+        _call("XGBoosterCreate", handles, c_uint64(len(rows)), byref(self.handle))
+        weakref.finalize(self, _library().XGBoosterFree, self.handle)
+        self._set({"nthread": 1, **settings})
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        booster = cls({})
+        _call("XGBoosterLoadModelFromBuffer", booster.handle, content, c_uint64(len(content)))
+        booster._set({"nthread": 1})
+        return booster
+
+    def to_bytes(self) -> bytes:
+        size, content = c_uint64(), c_void_p()
+        _call("XGBoosterSaveModelToBuffer", self.handle, b'{"format": "ubj"}', byref(size), byref(content))
+        return ctypes.string_at(content, size.value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_bytes, (self.to_bytes(),)
+
+    def boost(self, rows: Rows, rounds: range) -> None:
+        for round_ in rounds:
+            _call("XGBoosterUpdateOneIter", self.handle, round_, rows.handle)
+
+    def forget_rows(self) -> None:
+        """Training leaves the rows and megabytes of histograms in the booster. Freeing them costs 2 ms."""
+        _call("XGBoosterReset", self.handle)
+
+    def predict(self, x: Floats, margin: bool = False) -> Floats:
+        if not len(x):
+            return np.empty(0)
+        x, shape, dimensions, values = (
+            np.ascontiguousarray(x),
+            c_void_p(),
+            c_uint64(),
+            ctypes.POINTER(c_float)(),
+        )
+        request = _interface(x), (_PREDICTION % margin).encode(), None
+        _call(
+            "XGBoosterPredictFromDense", self.handle, *request, byref(shape), byref(dimensions), byref(values)
+        )
+        return np.frombuffer(ctypes.string_at(values, 4 * len(x)), np.float32).astype(np.float64)
+
+    def _set(self, settings: Mapping[str, object]) -> None:
+        for name, value in settings.items():
+            _call("XGBoosterSetParam", self.handle, name.encode(), str(value).encode())

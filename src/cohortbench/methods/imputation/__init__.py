@@ -1,0 +1,1 @@
+"""Ways of filling blanks with values learned from the training rows."""

@@ -1,0 +1,1 @@
+"""A model for new patients, and its file."""

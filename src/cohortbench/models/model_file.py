@@ -1,0 +1,104 @@
+"""The model file: a NumPy archive of plain arrays and one JSON manifest, which is read without pickle."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from cohortbench.cohorts.cohort import Column
+from cohortbench.config.datasets import Reading
+from cohortbench.errors import UserError
+from cohortbench.methods.features import Feature, Terms
+from cohortbench.models import format_1
+from cohortbench.models.final import FinalModel
+from cohortbench.models.packing import pack, unpack
+
+FORMAT = 2
+HOLDS_PATIENT_ROWS = "The model file holds patient rows. Protect it as you do the data."
+_COLUMNS = TypeAdapter(tuple[Column, ...])
+
+
+@dataclass(frozen=True)
+class About:
+    """The fit, described for people. docs/models.md explains the fields."""
+
+    pipeline: str
+    settings: dict[str, Any]
+    dataset: str
+    data_digest: str
+    rows: int
+    events: int
+    outcome: str
+    event: list[str]
+    threshold: float
+    recalibrated: bool
+    holds_patient_rows: bool
+    versions: dict[str, str | None]
+    nested_auc: dict[str, float] | None
+    warnings: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class SavedModel:
+    model: FinalModel
+    columns: tuple[Column, ...]  # those that new patients need
+    reading: Reading  # what carries over to their file
+    about: About
+
+    @property
+    def terms(self) -> Terms | None:
+        levels = (each.levels if each.kind == "nominal" else () for each in self.columns)
+        return self.model.terms([Feature.of_column(*each) for each in zip(self.names, levels, strict=True)])
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def to_bytes(self) -> bytes:
+        tree, arrays = pack(self.model)
+        manifest = {
+            "format": FORMAT,
+            "about": asdict(self.about),
+            "columns": [asdict(column) for column in self.columns],
+            "reading": self.reading.model_dump(mode="json"),
+            "model": tree,
+        }
+        stream = io.BytesIO()
+        with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.writestr("model.json", json.dumps(manifest, ensure_ascii=False, indent=1))
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.save(member, array, allow_pickle=False)
+        return stream.getvalue()
+
+
+def read_model(path: Path) -> SavedModel:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = json.loads(archive.read("model.json"))
+            if manifest["format"] > FORMAT:
+                raise UserError(f"{path} was saved by a later version of cohortbench. Upgrade to read it.")
+            names = [name for name in archive.namelist() if name.endswith(".npy")]
+            arrays = {
+                name[:-4]: np.load(io.BytesIO(archive.read(name)), allow_pickle=False) for name in names
+            }
+        model = unpack(manifest["model"], arrays, format_1.upgraded if manifest["format"] == 1 else None)
+        columns, reading = _COLUMNS.validate_python(manifest["columns"]), Reading(**manifest["reading"])
+        return SavedModel(model, columns, reading, About(**manifest["about"]))
+    except UserError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError):
+        raise UserError(f"{path} is not a model saved by `cohortbench fit`, or it is damaged.") from None
+
+
+def is_model(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return "model.json" in archive.namelist()

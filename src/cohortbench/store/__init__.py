@@ -1,0 +1,1 @@
+"""The results folder: its file formats, and who may write what."""

@@ -1,0 +1,14 @@
+"""Where things are inside a results folder."""
+
+INDEX = "index.html"
+CELLS = "cells"
+WORK = "work"
+BASELINES = f"{WORK}/baselines"  # cells that the verdict needs and the grid lacks
+SELECTIONS = f"{WORK}/selections"  # holds a folder per `selection_key`
+COHORTS = f"{WORK}/cohorts"
+PRIVATE_MODELS = f"{WORK}/models"  # those that hold patient rows
+RECEIPTS = f"{WORK}/receipts"
+LOGS = f"{WORK}/logs"
+FROZEN = f"{WORK}/run.pickle"
+LOCK = f"{WORK}/lock"
+RESERVED = (CELLS, WORK, INDEX)  # no study may have these names

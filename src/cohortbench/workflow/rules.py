@@ -1,0 +1,121 @@
+"""What the Snakefile needs to know, from Snakemake's `workflow` object."""
+
+import gc
+import math
+import os
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from cohortbench.errors import UserError
+from cohortbench.home import HOME
+from cohortbench.plan import costs
+from cohortbench.plan.batches import Batch
+from cohortbench.plan.plan import load_plan, results_folder
+from cohortbench.store.layout import LOGS
+from cohortbench.store.lock import lock
+from cohortbench.store.receipts import receipt_path
+from cohortbench.workflow.folders import owner_of, refuse_clashes
+from cohortbench.workflow.interrupts import leave_interrupts_to_snakemake, stop_plainly_on_interrupt
+from cohortbench.workflow.run import Run, freeze, schedule, thaw
+from cohortbench.workflow.slurm import poll_steadily
+
+CLUSTER_THREADS = 2  # fits any node; --set-threads cells=N asks for more
+# The same for every rule. The script's first argument is the receipt that it is to write.
+SHELL = "{params.command:q} {output.receipt:q} {threads} 2>&1 | tee -- {log:q}"
+
+
+class Rules:
+    def __init__(self, workflow: Any) -> None:
+        gc.freeze()  # of Snakemake's imports, which the collector would walk while planning and again at exit
+        self._workflow = workflow
+        self._lock: object = None
+        with _plain_exit():
+            self.run = self._planned()
+            self._batches = {name: self.run.plan.batches[key] for key, name in self.run.batches.items()}
+            results = self.run.plan.results
+            self._results = results.relative_to(Path.cwd()) if results.is_relative_to(Path.cwd()) else results
+            if set(str(self._results)) & set("{}"):
+                raise UserError(f"Snakemake takes no {{ or }} in a path. Move `results` from {results}.")
+
+    def _planned(self) -> Run:
+        workflow = self._workflow
+        if len(files := workflow.overwrite_configfiles or []) > 1:
+            raise UserError("Give one config file: cohortbench merges no configs.")
+        # Snakemake's own `config` would merge the user's studies into the default ones.
+        path, overrides = Path(files[0]) if files else None, workflow.config_settings.config
+        if not workflow.is_main_process:
+            return thaw(results_folder(path, overrides))
+        return schedule(load_plan(path, overrides))
+
+    def begin(self) -> None:
+        asked = self._workflow.dag_settings
+        with _plain_exit():
+            refuse_clashes(self.run.plan, self.run.folders, reported=set(asked.targets) != {"scores"})
+            self._lock = lock(self.run.plan.results)
+            for name, folder in self.run.folders.items():
+                folder.claim(owner_of(self.run.plan, self.run.plan.studies[name]))
+            # A forced job would otherwise find its cells present, and compute nothing.
+            freeze(replace(self.run, forced=asked.forceall or "cells" in asked.forcerun))
+        if self._workflow.non_local_exec:
+            poll_steadily()
+            leave_interrupts_to_snakemake()
+        else:
+            stop_plainly_on_interrupt()
+
+    def end(self) -> None:
+        """The scheduler leaves timers running, for which Python would wait a second before it exits."""
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):
+                thread.cancel()
+
+    def study_file(self, study: str, name: str) -> str:
+        return str(self._results / self.run.folders[study].path.name / name)
+
+    def receipt(self, name: str) -> str:
+        return str(receipt_path(self._results, name))
+
+    def receipts(self, names: Iterable[str]) -> list[str]:
+        return [self.receipt(name) for name in names]
+
+    def log(self, name: str) -> str:
+        return str(self._results / LOGS / f"{name}.log")
+
+    def command(self, script: str) -> list[str]:
+        # -P keeps scripts/ off the import path, where it could hide a user's module.
+        return [sys.executable, "-P", str(HOME / "scripts" / f"{script}.py")]
+
+    def threads(self, wildcards: Any) -> int:
+        """A batch spreads itself over all the cores of this machine."""
+        workflow, plan = self._workflow, self.run.plan
+        here = workflow.is_main_process and not workflow.non_local_exec
+        cores = workflow.cores if here else CLUSTER_THREADS
+        return int(min(cores, len(self._batch(wildcards).cells)) if plan.config.cells_per_job else cores)
+
+    # Snakemake asks a function that takes `input` only once the inputs exist: here, after the check.
+
+    def memory(self, wildcards: Any, input: Any, threads: int, attempt: int) -> int:
+        return costs.megabytes(self._batch(wildcards).cells, threads) * 2 ** (attempt - 1)
+
+    def minutes(self, wildcards: Any, input: Any, threads: int, attempt: int) -> int:
+        """With room for a slow node. A job that runs out loses no cell."""
+        return math.ceil(10 + 3 * costs.seconds(self._batch(wildcards).cells) / 60 / threads) * 2 ** (
+            attempt - 1
+        )
+
+    def _batch(self, wildcards: Any) -> Batch:
+        return self._batches[f"cells-{wildcards.batch}-{wildcards.generation}"]
+
+
+@contextmanager
+def _plain_exit() -> Iterator[None]:
+    """Snakemake would wrap the message in a traceback of the Snakefile."""
+    try:
+        yield
+    except (UserError, OSError) as error:
+        print(f"\n{error}\n", file=sys.stderr, flush=True)
+        os._exit(1)
