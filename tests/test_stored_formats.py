@@ -17,7 +17,7 @@ RISKS = json.loads((STORED / "risks.json").read_text())
 
 @pytest.mark.parametrize("name", RISKS)
 def test_a_saved_model_gives_the_risks_that_it_gave(name, tmp_path):
-    predict_file(STORED / f"{name}.model", STORED / "patients.csv", tmp_path / "risks.csv", None, None, None)
+    predict_file(STORED / f"{name}.model", STORED / "patients.csv", tmp_path / "risks.csv", None)
     assert pd.read_csv(tmp_path / "risks.csv").risk.tolist() == pytest.approx(RISKS[name], abs=1e-6)
 
 

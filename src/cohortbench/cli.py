@@ -19,7 +19,11 @@ app = typer.Typer(
 
 Config = Annotated[Path | None, typer.Argument(help="A config file. Without one, the default benchmark.")]
 Encoding = Annotated[str | None, typer.Option(help="The text file's encoding, if it is not UTF-8.")]
-Sheet = Annotated[str | None, typer.Option(help="The workbook's sheet, if it has several.")]
+Sheet = Annotated[str | None, typer.Option(help="The sheet or data set, if the file has several.")]
+Separator = Annotated[
+    str | None, typer.Option(help="The sign between a text file's cells, if it is unusual.")
+]
+Decimal = Annotated[str | None, typer.Option(help="The decimal mark, if the file leaves it in doubt.")]
 
 
 @app.command()
@@ -32,17 +36,23 @@ def init(
     group: Annotated[str | None, typer.Option(help="The column that identifies a patient.")] = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
-    decimal: Annotated[
-        str | None, typer.Option(help="The decimal mark, if the file leaves it in doubt.")
-    ] = None,
+    separator: Separator = None,
+    decimal: Decimal = None,
 ) -> None:
     """Print a config for your own file."""
     from cohortbench.commands.init import starter_config
 
-    text = starter_config(
-        file, outcome, positive, encoding=encoding, sheet=sheet, group=group, decimal=decimal
-    )
-    print(text, end="")
+    options = {
+        "encoding": encoding,
+        "sheet": sheet,
+        "separator": separator,
+        "decimal": decimal,
+        "group": group,
+    }
+    starter = starter_config(file, outcome, positive, **options)
+    print(starter.text, end="")
+    if not sys.stdout.isatty():  # the config begins with these
+        print(*starter.findings, sep="\n", file=sys.stderr)
 
 
 @app.command()
@@ -108,11 +118,17 @@ def predict(
     id_column: Annotated[str | None, typer.Option("--id", help="A column to copy beside each risk.")] = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
+    separator: Separator = None,
+    decimal: Decimal = None,
+    same_units: Annotated[
+        list[str] | None, typer.Option(help="A column whose unusual values you have checked. Repeatable.")
+    ] = None,
 ) -> None:
-    """Write each new patient's risk and class, as CSV."""
+    """Write each new patient's risk, class and any warning, as CSV."""
     from cohortbench.commands.predict import predict_file
 
-    predict_file(model, file, output, id_column, encoding, sheet)
+    layout = {"encoding": encoding, "sheet": sheet, "separator": separator, "decimal": decimal}
+    predict_file(model, file, output, id_column, same_units or (), **layout)
 
 
 @app.command()

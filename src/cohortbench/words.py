@@ -1,6 +1,17 @@
-"""Counts and lists in messages."""
+"""Text, counts and lists, fit to show."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def tidy(text: str) -> str:
+    """Without control characters or outer, doubled or invisible spaces, and with accents composed."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
+    return " ".join((text if text.isprintable() else _CONTROL.sub(" ", text)).split())
 
 
 def counted(count: int, noun: str) -> str:

@@ -35,7 +35,7 @@ def fitted(folder, **study):
 
 
 def risks(model, file, id_column=None):
-    predict_file(model, file, output := model.with_name("risks.csv"), id_column, None, None)
+    predict_file(model, file, output := model.with_name("risks.csv"), id_column)
     return pd.read_csv(output, dtype={"patient": str})
 
 
@@ -96,11 +96,11 @@ def test_neither_command_overwrites_the_data(tmp_path):
     with pytest.raises(UserError, match="not a model"):
         fit_and_save(make_plan(config(), tmp_path), None, None, "none+logistic+none", data)
     with pytest.raises(UserError, match="overwrite"):
-        predict_file(model, data, data, None, None, None)
+        predict_file(model, data, data, None)
     (new := tmp_path / "new.csv").write_bytes(before)
     for taken in (data, tmp_path):
         with pytest.raises(UserError, match="not a file of risks"):
-            predict_file(model, new, taken, None, None, None)
+            predict_file(model, new, taken, None)
     assert data.read_bytes() == before
 
 

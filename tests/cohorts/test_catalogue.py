@@ -142,7 +142,7 @@ def test_a_snapshot_holds_everything(public, tmp_path):
 def test_the_description_gives_rows_events_types_blanks_and_reasons(public):
     assert describe(loaded(public("cleveland", drop="age")))[:4] == [
         "cleveland: 303 rows, 139 events (45.9%)",
+        "  Left out (listed under `drop`): 'age'.",
         "  12 predictors: 5 numeric, 7 nominal.",
         "  6 missing values (0.2%) in 6 rows; most in 'ca' 1.3%, 'thal' 0.7%.",
-        "  Left out (listed under `drop`): 'age'.",
     ]

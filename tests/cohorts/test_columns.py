@@ -21,10 +21,10 @@ def test_listed_codes_are_missing_everywhere_or_in_one_column(tmp_path):
 
 
 def test_stray_text_in_numbers_names_column_rows_and_values(tmp_path):
-    path = saved(tmp_path, TABLE.assign(creat=["<0.01", 1.5, "12 mg", *TABLE.creat[3:]]))
+    path = saved(tmp_path, TABLE.assign(creat=["low", 1.5, "12 mg", *TABLE.creat[3:]]))
     assert "'creat' holds numbers" in refusal(path)
-    assert "'<0.01' in row 2, '12 mg' in row 4" in refusal(path)
-    assert read(path, missing=["<0.01", "12 MG"]).columns[1].kind == "numeric"
+    assert "'low' in row 2, '12 mg' in row 4" in refusal(path)
+    assert read(path, missing=["low", "12 MG"]).columns[1].kind == "numeric"
 
 
 @pytest.mark.parametrize(
@@ -33,9 +33,8 @@ def test_stray_text_in_numbers_names_column_rows_and_values(tmp_path):
         [f"{value} mg" for value in TABLE.age],
         [f"{value}%" for value in TABLE.age],
         ["negative"] * 50 + list(range(30)),
-        ["<0.01"] * 72 + [0.02, 0.5, 0.3, 1.2, 4.0, 0.07, 0.9, 2.2],
     ],
-    ids=["units", "per cent", "mostly a word", "mostly under the limit"],
+    ids=["units", "per cent", "mostly a word"],
 )
 def test_a_measurement_that_is_mostly_text_is_no_category(cells, tmp_path):
     assert "'troponin' holds numbers" in refusal(saved(tmp_path, TABLE.assign(troponin=cells)))
@@ -101,7 +100,7 @@ def test_distinct_whole_numbers_are_a_predictor_and_keep_overrules_the_guess(tmp
 
 
 def test_a_hospital_id_is_a_category(tmp_path):
-    cohort = read(saved(tmp_path, TABLE.assign(hospital_id=np.arange(80) % 25)))
+    cohort = read(saved(tmp_path, registry(200).assign(hospital_id=np.arange(200) % 25)))
     assert (cohort.columns[-1].kind, cohort.groups) == ("nominal", None)
 
 
@@ -120,10 +119,10 @@ def test_dates_free_text_and_constants_are_left_out_with_the_reason(tmp_path):
 
 
 def test_every_problem_comes_at_once_with_the_nearest_name(tmp_path):
-    table = TABLE.assign(creat=["<0.01", *TABLE.creat[1:]], patient=np.arange(80) // 2, copy=TABLE.died)
+    table = TABLE.assign(creat=["12 mg", *TABLE.creat[1:]], patient=np.arange(80) // 2, copy=TABLE.died)
     message = refusal(saved(tmp_path, table), drop=["agee"], subgroups=["sx"])
     assert "has 5 problems" in message
-    for part in ("Did you mean 'age'", "Did you mean 'sex'", "'<0.01'", "group: patient", "'copy' gives"):
+    for part in ("Did you mean 'age'", "Did you mean 'sex'", "'12 mg'", "group: patient", "'copy' gives"):
         assert part in message
 
 
@@ -145,10 +144,3 @@ def test_order_of_rows_and_columns_and_letter_case_change_no_value(tmp_path_fact
     assert moved.y.tolist() == plain.y[rows].tolist()
     for name in plain.names:
         np.testing.assert_array_equal(values(moved, name), values(plain, name)[rows])
-
-
-def test_codes_for_unknown_that_are_not_listed_are_pointed_out(tmp_path):
-    table = TABLE.assign(age=[999, 999, *TABLE.age[2:]], creat=[-99, -99, *TABLE.creat[2:]])
-    assert "999 in 'age', -99 in 'creat'" in notes(read(saved(tmp_path, table)))
-    assert "unknown" not in notes(read(saved(tmp_path, table), missing=[999, -99]))
-    assert "unknown" not in notes(read(saved(tmp_path, TABLE.assign(age=[99, 99, *TABLE.age[2:]]))))

@@ -1,5 +1,7 @@
 """Repeated patients, copied rows, and the rows that validation sets aside."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -95,14 +97,14 @@ def test_an_external_file_is_aligned_by_name_and_level(tmp_path):
     np.testing.assert_array_equal(values(cohort, "smoker")[80:], [np.nan, *(other.smoker[1:] == "None") + 1])
     np.testing.assert_array_equal(values(cohort, "age")[80:], [np.nan, *other.age[1:]])
     assert cohort.y[80:].tolist() == (other.died == "Yes").tolist()
-    assert "1 cell of 'smoker'" in notes(cohort)
+    assert "In 1 row, 'smoker' is not a level" in notes(cohort)
 
 
 @pytest.mark.parametrize(
     ("theirs", "cause"),
     [
         (registry(seed=1).drop(columns=["age", "sex"]), "lacks the predictors 'age', 'sex'"),
-        (registry(seed=1).replace({"male": "M", "female": "F"}), "'sex' is coded 'F', 'M'"),
+        (registry(seed=1).replace({"male": "H", "female": "D"}), "'sex' is coded 'D', 'H'"),
         (pd.concat([registry(seed=1), TABLE[:12]]), "12 of its 92 rows repeat"),
         (registry(seed=1).assign(died="No"), "No row has the event"),
         (registry(seed=1).assign(who=np.arange(77, 157)), "shares 3 patients"),
@@ -157,4 +159,11 @@ def test_an_external_column_in_other_units_is_named(tmp_path):
     path, other = saved(tmp_path, TABLE), registry(seed=1)
     assert "units" not in notes(read(path, external=external(tmp_path, other)))
     converted = external(tmp_path, other.assign(creat=other.creat * 88.4))
-    assert "range in 'creat'. Check" in notes(read(path, external=converted))
+    assert re.search(
+        r"'creat' seems to be in other units.* 66 to 260, but from 0.7 to 2.9",
+        refusal(path, external=converted),
+    )
+    assert (
+        len(read(path, external=external(tmp_path, other.assign(creat=other.creat * 88.4), keep="creat")).y)
+        == 160
+    )

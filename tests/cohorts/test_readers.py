@@ -1,6 +1,7 @@
 import gzip
 import re
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -37,7 +38,8 @@ def test_a_clean_file_gives_its_own_values(clean):
     np.testing.assert_array_equal(values(clean, "creat"), TABLE.creat)
     np.testing.assert_array_equal(values(clean, "sex"), TABLE.sex == "male")
     np.testing.assert_array_equal(clean.y, TABLE.died == "Yes")
-    assert not clean.notes and not clean.left_out and clean.groups is None
+    assert clean.notes == ("The event is 'died' = 'Yes'; no event is 'No'.",)
+    assert not clean.left_out and clean.groups is None
 
 
 def lines(*rows):
@@ -138,7 +140,7 @@ def test_every_format_gives_identical_values_and_levels(name, clean, tmp_path):
     WRITERS[name](TABLE, tmp_path / name)
     cohort = read(tmp_path / name)
     assert_same(cohort, clean)
-    assert cohort.columns == clean.columns
+    assert tuple(replace(column, codes=()) for column in cohort.columns) == clean.columns
 
 
 @given(st.lists(st.floats(-1e14, 1e14), min_size=3, max_size=20), st.sampled_from([",", "."]))
@@ -241,10 +243,10 @@ def test_a_labelled_code_in_a_measurement_is_never_a_number(tmp_path):
 
 
 def test_a_factor_made_of_a_dirty_measurement_is_still_reported(tmp_path):
-    TABLE.assign(creat=pd.Categorical(["<0.01", *map(str, TABLE.creat[1:])])).to_parquet(
+    TABLE.assign(creat=pd.Categorical(["12 mg", *map(str, TABLE.creat[1:])])).to_parquet(
         tmp_path / "a.parquet"
     )
-    assert "'<0.01' in row 1" in refusal(tmp_path / "a.parquet")
+    assert "'12 mg' in row 1" in refusal(tmp_path / "a.parquet")
 
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.parquet", "a.sav", "a.dta"])

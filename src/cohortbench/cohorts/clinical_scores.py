@@ -14,7 +14,7 @@ from cohortbench.cohorts.cohort import ClinicalScore
 from cohortbench.cohorts.external import SourceRows
 from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.records import Records
-from cohortbench.cohorts.values import NO, YES, Values, folded, spellings
+from cohortbench.cohorts.values import NO, YES, Values, folded, is_numeral
 from cohortbench.config.clinical_scores import BUILT_IN, Item, Score
 from cohortbench.config.formulas import parse_formula
 from cohortbench.errors import UserError, unknown
@@ -144,13 +144,21 @@ class _Reader:
         raise UserError(f"{ast.unparse(node)} is not a number. Compare words as in sex == 'male'.")
 
     def condition(self, node: ast.expr) -> Numbers:
-        values = self.number(node)
+        values = (
+            self._column(self.records.column(node.id, "scores"), as_answer=True)
+            if isinstance(node, ast.Name)
+            else self.number(node)
+        )
         if not np.isin(values[~np.isnan(values)], (0, 1)).all():
             text = ast.unparse(node)
             raise UserError(f"'{text}' is not coded yes/no or 0/1. Write a condition, such as {text} == 2.")
         return values
 
-    def _column(self, values: Values) -> Numbers:
+    def _column(self, values: Values, as_answer: bool = False) -> Numbers:
+        """In arithmetic a label stands for the file's code; as a condition, Yes is yes whatever its code."""
+        codes = {label: float(code) for code, label in values.file_codes.items() if is_numeral(code)}
+        if values.categorical and not (as_answer and set(map(folded, values.words)) <= YES | NO):
+            values = values.reworded(codes)
         if values.codes is None:
             return values.numbers
         meant = np.array([*(_WORDS.get(folded(word), np.nan) for word in values.words), np.nan])[values.codes]
@@ -170,7 +178,7 @@ class _Reader:
         match operator, left, right:
             case ast.Eq() | ast.NotEq(), ast.Name(id=name), ast.Constant(value=str(word)):
                 values = self.records.column(name, "scores")
-                if not (same := values.among([spellings(word)])).any():
+                if not (same := values.among([word])).any():
                     raise UserError(unknown(f"value of {name!r}:", word, values.labels.names))
                 return np.where(values.blank, np.nan, same == isinstance(operator, ast.Eq))
             case ast.In() | ast.NotIn(), _, _:

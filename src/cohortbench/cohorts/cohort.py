@@ -8,6 +8,18 @@ from numpy.typing import NDArray
 
 from cohortbench.outcomes import Outcome
 
+OTHER = "(other)"  # the level of all that too few patients have
+
+
+@dataclass(frozen=True)
+class Span:
+    """Where a measurement lay in the development rows. Each number is rounded, so none is a patient's."""
+
+    median: float
+    typical: tuple[float, float]  # nine patients in ten
+    usual: tuple[float, float]  # a value outside is extreme
+    possible: tuple[float, float]  # a value outside is a mistake
+
 
 @dataclass(frozen=True)
 class Column:
@@ -17,6 +29,16 @@ class Column:
     kind: Literal["numeric", "nominal", "ordinal"]
     levels: tuple[str, ...] = ()
     always_keep: bool = False
+    label: str = ""  # how to show it, with its unit
+    codes: tuple[tuple[str, str], ...] = ()  # the development file's own codes, each with its level
+    ordered_numbers: bool = (
+        False  # its levels are numbers in rising order, so that another number has a place
+    )
+    span: Span | None = None  # in a saved model
+
+    @property
+    def shown(self) -> str:
+        return self.label or self.name
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,34 +3,51 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cohortbench.cohorts.checks import follow_up
+from cohortbench.cohorts.checks.identifiers import (
+    is_identifier,
+    may_be_no_measurement,
+    named_as_code,
+    named_as_patient,
+)
+from cohortbench.cohorts.checks.stray_words import SEPARATED, stray_words
+from cohortbench.cohorts.checks.unknowns import check_unknowns
+from cohortbench.cohorts.cleaning.spellings import doubtful_pairs, meanings
 from cohortbench.cohorts.cohort import Column
 from cohortbench.cohorts.dates import is_date
-from cohortbench.cohorts.findings import Findings, ProblemError, Remedy
-from cohortbench.cohorts.identifiers import is_identifier, named_as_code, named_as_patient
+from cohortbench.cohorts.findings import (
+    BOOKKEEPING,
+    DATE,
+    IDENTIFIER,
+    UNLISTED,
+    Findings,
+    ProblemError,
+    Remedy,
+)
+from cohortbench.cohorts.matching import encoded
+from cohortbench.cohorts.readers.cells import lists_choices
 from cohortbench.cohorts.readers.raw import UNNAMED
+from cohortbench.cohorts.readers.redcap import is_bookkeeping
 from cohortbench.cohorts.records import Records
-from cohortbench.cohorts.values import Values, folded, spellings, synonyms
+from cohortbench.cohorts.values import PADDED, Values, folded, is_numeral
 from cohortbench.config.datasets import Dataset
 from cohortbench.errors import UserError
-from cohortbench.words import counted, listing
+from cohortbench.words import listing
 
 MAX_LEVELS = 100  # of a text column that no setting vouches for
 MAX_STATED_LEVELS = 1000
 MAX_DECLARED_LEVELS = 30  # of numbers that the file calls categories
 FEW = 12
-IDENTIFIER = "an identifier"
 _TOO_MANY = "free text or codes with too many values"
 # A number with a sign, a unit or separators: <0.01, 12 mg, 45%, 1,234.5
 _QUANTITY = re.compile(
     r"[<>≤≥=~$€£('\" +-]*\d[\d.,' ]*(e[+-]?\d+)? ?([^\d\s-][^\s]{0,11})?|[<>]\.\d+", re.IGNORECASE
 )
-_SEPARATED = re.compile(r"[+-]?\d+([.,' ]\d+)+")
-_NINES = (9, 99, 999, 9999, 99999)
-_YES_NO = ({"yes", "y", "true"}, {"no", "n", "false"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,78 +56,127 @@ class Predictors:
     x: NDArray[np.float64]
     identifiers: list[Values]  # found without being told
     unused: list[Values]  # left out without being told, and not vouched for
+    unvouched: list[Values]  # every column that might yet turn out to number patients
 
 
 def choose_predictors(
     records: Records,
     settings: Dataset,
+    y: NDArray[np.int64] | None,
     roles: Mapping[str, str],
     reasons: Mapping[str, str],
     findings: Findings,
 ) -> Predictors:
     """`roles` names the columns with another job; `reasons` says why the catalogue drops a column."""
-    dropped, nominal = records.spelt(settings.drop), records.spelt(settings.nominal)
-    forced = records.spelt(settings.always_keep)
-    kept = records.spelt(settings.keep) | forced
-    orders = {name: order for given, order in settings.ordinal.items() for name in records.spelt([given])}
-    outcome = records.spelt([settings.outcome])
-    columns, identifiers, unused = [], [], []
+    forced, listed = records.spelt(settings.always_keep), records.spelt(settings.predictors)
+    kept, outcome = records.spelt(settings.keep) | forced, records.spelt([settings.outcome])
+    dropped = {name: reasons.get(name, "listed under `drop`") for name in records.spelt(settings.drop)}
+    dropped |= dict.fromkeys(
+        records.columns.keys() - listed - forced - dropped.keys() if listed else (), UNLISTED
+    )
+    typed = records.spelt([*settings.nominal, *settings.ordinal, *settings.numeric])
+    columns, identifiers, unused, unvouched = [], [], [], []
     for name, values in records.columns.items():
-        stated = name in nominal or name in orders
-        if name in roles or name in outcome:
-            if name in forced:
-                findings.problem(
-                    f"'{name}' is {roles.get(name, 'the outcome')}. Remove it from `always_keep`."
-                )
-            if name not in outcome:
-                findings.left_out[name] = roles[name]
+        reason: str | None
+        if name in outcome or name in roles:
+            reason = roles.get(name, "the outcome")
         elif name in dropped:
-            findings.left_out[name] = reasons.get(name, "listed under `drop`")
+            reason = dropped[name]
             # Dropping an ID does not make its patients independent.
             identifiers += [values] if named_as_patient(values) else []
-        elif reason := _unusable(values, stated, name in kept):
-            findings.left_out[name] = reason
+        elif reason := _unusable(values, name in typed, name in kept):
             identifiers += [values] if reason == IDENTIFIER else []
-            unused += [] if name in kept else [values]
-            if name in forced:
-                findings.problem(
-                    f"'{name}' is {reason}, so no model can use it. Remove it from `always_keep`."
-                )
+            unused += [] if name in kept or values.unfit else [values]
         else:
             with findings.collecting():
-                columns.append(_typed(values, records, name in nominal, orders.get(name), name in forced))
+                columns.append(_column(values, records, settings, y, findings))
+        if not {name} & {*outcome, *roles, *kept} and reason not in (DATE, IDENTIFIER) and not values.unfit:
+            unvouched.append(values)
+        if reason and name not in outcome:
+            findings.left_out[name] = reason
+        if reason and name in forced | listed:
+            setting = "always_keep" if name in forced else "predictors"
+            revive = ", or list it under `keep` too" * (
+                name not in {*outcome, *roles, *kept} and reason != DATE
+            )
+            findings.problem(f"'{name}' is left out as {reason}. Remove it from `{setting}`{revive}.")
     if not columns and not findings.problems:
         why = listing((f"'{name}' ({reason})" for name, reason in findings.left_out.items()), quote=False)
         findings.problem(
             f"No predictor is left. {f'Left out: {why}.' if why else 'The file has one column.'}"
         )
-    x = encode(records, columns, findings)[0]
-    codes = [
-        f"{code:.0f} in '{column.name}'"
-        for column, cells in zip(columns, x.T, strict=True)
-        if column.kind == "numeric"
-        for code in _codes_for_unknown(cells)
-    ]
-    if codes:
-        findings.notes.append(
-            f"Read as measured, but may stand for unknown: {listing(codes, quote=False)}. If so, list them "
-            "under `missing`."
+    return Predictors(tuple(columns), encoded(records, columns), identifiers, unused, unvouched)
+
+
+def _column(
+    values: Values, records: Records, settings: Dataset, y: NDArray[np.int64] | None, findings: Findings
+) -> Column:
+    """Its type, and whatever about it needs a word from the user."""
+    name = values.name
+
+    def given(setting: str) -> str | None:
+        return next((each for each in getattr(settings, setting) if records.find(each) is values), None)
+
+    kept = bool(given("keep") or given("always_keep"))
+    kind: Any
+    if order := given("ordinal"):
+        kind, levels = "ordinal", _ordered(values, records, settings.ordinal[order])
+    else:
+        kind, levels = _typed(values, records, bool(given("nominal")), bool(given("numeric")))
+    stated = kept or bool(order or given("nominal"))
+    check_unknowns(values, kind == "numeric", stated or bool(given("range")), findings)
+    if not stated and (pairs := doubtful_pairs(values)):
+        raise _two_spellings(values, pairs)
+    if kind == "numeric" and not kept:
+        _question_numbers(values, y, findings)
+    return Column(
+        name,
+        kind,
+        levels,
+        always_keep=bool(given("always_keep")),
+        label=settings.labels[key] if (key := given("labels")) else values.label,
+        codes=tuple((code, label) for code, label in values.file_codes.items() if levels),
+        ordered_numbers=bool(levels) and _are_ordered_numbers(values, levels) and not given("nominal"),
+    )
+
+
+def _are_ordered_numbers(values: Values, levels: tuple[str, ...]) -> bool:
+    return (
+        not values.file_codes and all(map(is_numeral, levels)) and list(levels) == sorted(levels, key=float)
+    )
+
+
+def _question_numbers(values: Values, y: NDArray[np.int64] | None, findings: Findings) -> None:
+    name = values.name
+    if y is not None and follow_up.shaped_as_follow_up(values, y):
+        findings.problem(
+            f"'{name}' looks like the length of follow-up: it starts near 0, and is shortest in those with "
+            "the event. If so, `drop` it, or name it under `time` with a `horizon`. Otherwise list it under "
+            "`keep`.",
+            Remedy("drop", name, f"looks like {follow_up.REASON}"),
         )
-    return Predictors(tuple(columns), x, identifiers, unused)
+    elif may_be_no_measurement(values):
+        findings.notes.append(
+            f"'{name}' holds large whole numbers, evenly spread, as dates and record numbers do. If it is no "
+            "measurement, list it under `drop`."
+        )
 
 
-def _codes_for_unknown(cells: NDArray[np.float64]) -> list[float]:
-    """A repeated -99 as the only negative value, or a repeated 999 far above all the others."""
-    low, high = float(np.nanmin(cells)), float(np.nanmax(cells))
-    found = []
-    if -low in _NINES and (cells < 0).sum() == (cells == low).sum() > 1:
-        found.append(low)
-    if high in _NINES and (cells == high).sum() > 1 and high > 2 * cells[cells < high].max():
-        found.append(high)
-    return found
+def _two_spellings(values: Values, pairs: list[tuple[str, str]]) -> ProblemError:
+    merged = f"`recode: {{{values.name}: {{{', '.join(f'{odd}: {usual}' for odd, usual in pairs)}}}}}`"
+    both = " and ".join(f"'{each}'" for each in pairs[0])
+    return ProblemError(
+        f"'{values.name}' has both {both}. If they are one value, set {merged}; if not, list '{values.name}' "
+        "under `nominal`.",
+        Remedy("drop", values.name, f"has both {both}; to use it, set {merged} or list it under `nominal`"),
+    )
 
 
 def _unusable(values: Values, stated: bool, kept: bool) -> str | None:
+    if values.unfit and not (kept and values.distinct):
+        return values.unfit
+    if not kept and is_bookkeeping(values):
+        return BOOKKEEPING
     if values.distinct < 2:
         return (
             "empty"
@@ -122,9 +188,11 @@ def _unusable(values: Values, stated: bool, kept: bool) -> str | None:
     if stated:
         return None
     if is_date(values):
-        return "a date"
+        return DATE
     if not kept and is_identifier(values):
         return IDENTIFIER
+    if not kept and follow_up.named_as_follow_up(values):
+        return follow_up.REASON
     if not kept and values.name.startswith((UNNAMED, "Unnamed: ")):
         return "without a name"
     if not kept and named_as_code(values) and values.distinct > MAX_LEVELS:
@@ -141,62 +209,53 @@ def _unusable(values: Values, stated: bool, kept: bool) -> str | None:
 def _is_measurement(values: Values) -> bool:
     """Whether a column that has words is numbers at heart."""
     assert values.codes is not None
+    if lists_choices(values.labels.names[:MAX_STATED_LEVELS]):
+        return False
+    if any(map(PADDED.match, values.words)):
+        # Padded to one width, they may be measurements from an old system. Codes differ in length.
+        return (
+            values.distinct > FEW
+            and len(set(map(len, values.labels.names))) == 1
+            and len(values.words[0]) < 5
+        )
     filled, numbers = int((~values.blank).sum()), int((~np.isnan(values.numbers)).sum())
     sample = values.codes[values.is_word][:: max(1, len(values) // 1000)]
     quantities = (filled - numbers) * np.mean([bool(_QUANTITY.fullmatch(values.words[at])) for at in sample])
     if values.distinct - len(values.words) >= max(5, len(values.words)):
         return True
-    if values.distinct > FEW or all(_SEPARATED.fullmatch(word) for word in values.words):
+    if values.distinct > FEW or all(SEPARATED.fullmatch(word) for word in values.words):
         return bool(2 * (numbers + quantities) >= filled)
     return 2 * numbers >= filled
 
 
-def _typed(
-    values: Values, records: Records, nominal: bool, order: Sequence[object] | None, forced: bool
-) -> Column:
-    name = values.name
-    if order is not None:
-        return Column(name, "ordinal", _ordered(values, records, order), forced)
+def _typed(values: Values, records: Records, nominal: bool, numeric: bool) -> tuple[Any, tuple[str, ...]]:
+    """The kind of a column that is not ordinal, and its levels."""
     # R and pandas also declare a measurement with one stray word a category.
+    declared = values.categorical and values.distinct <= MAX_DECLARED_LEVELS
     nominal = (
-        nominal or values.distinct == 2 or (values.categorical and values.distinct <= MAX_DECLARED_LEVELS)
+        nominal
+        or declared
+        or values.distinct == 2
+        or (values.distinct <= MAX_LEVELS and named_as_code(values))
     )
-    nominal = nominal or (values.distinct <= MAX_LEVELS and named_as_code(values))
-    if not nominal and not values.words:
-        return Column(name, "numeric", (), forced)
-    if not nominal and _is_measurement(values):
-        raise _stray_words(values, records)
+    if not values.words and (numeric or not nominal):
+        return "numeric", ()
+    if numeric or (not nominal and _is_measurement(values)):
+        raise stray_words(values, records)
     if values.distinct > MAX_STATED_LEVELS:
         raise ProblemError(
-            f"'{name}' has {values.distinct:,} categories, and the limit is {MAX_STATED_LEVELS:,}. Merge "
-            "them, or list it under `drop`.",
-            Remedy("drop", name, "too many categories"),
+            f"'{values.name}' has {values.distinct:,} categories, and the limit is {MAX_STATED_LEVELS:,}. "
+            "Merge them, or list it under `drop`.",
+            Remedy("drop", values.name, "too many categories"),
         )
-    levels = values.labels.names
-    if {folded(level) for level in levels} <= _YES_NO[0] | _YES_NO[1]:
-        # Y and Yes in one column are one answer.
-        levels = tuple({synonyms(level): level for level in levels}.values())
-        levels = tuple(sorted(levels, key=folded))
-    return Column(name, "nominal", levels, forced)
-
-
-def _stray_words(values: Values, records: Records) -> ProblemError:
-    few = values.distinct <= FEW
-    fixes = f"Correct them in the file, list them under `missing`, or `drop` '{values.name}'."
-    if any(_SEPARATED.fullmatch(word) for word in values.words[:100]):
-        fixes = (
-            f'If commas or points separate decimals or thousands, set `decimal` to "," or ".". Or: {fixes}'
+    answers = set(meanings(values.words)) & {"yes", "no"}
+    if not nominal and len(answers) == 2 and values.distinct > len(values.words):
+        raise ProblemError(
+            f"'{values.name}' has both words and numbers: {listing(values.labels.names)}. Say what the "
+            f"numbers mean with `recode`, or list it under `nominal`.",
+            Remedy("drop", values.name, f"mixes {listing(values.labels.names)}; to use it, set `recode`"),
         )
-    elif few:
-        fixes += " If the values are categories, list it under `nominal` or `ordinal`."
-    cells = counted(int(values.is_word.sum()), "cell")
-    return ProblemError(
-        f"'{values.name}' holds numbers, but {cells} cannot be read as one: "
-        f"{records.examples(values, values.is_word)}. {fixes}",
-        Remedy(
-            "drop", values.name, f"numbers with text in {cells}: correct those, or list them under `missing`"
-        ),
-    )
+    return "nominal", values.labels.names
 
 
 def _ordered(values: Values, records: Records, order: Sequence[object]) -> tuple[str, ...]:
@@ -208,8 +267,8 @@ def _ordered(values: Values, records: Records, order: Sequence[object]) -> tuple
                 f"{{{name}: [{listing(present)}]}}`."
             )
         return present
-    wanted = [spellings(level) for level in order]
-    if (unlisted := ~values.blank & ~values.among(wanted)).any():
+    wanted = [values.meant_by(level) for level in order]
+    if (unlisted := ~values.blank & ~values.among(order)).any():
         raise UserError(
             f"`ordinal` does not list every value of '{name}': {records.examples(values, unlisted)}. "
             "Add them in their place, or list them under `missing`."
@@ -221,45 +280,3 @@ def _ordered(values: Values, records: Records, order: Sequence[object]) -> tuple
     if len(set(levels)) < len(levels):
         raise UserError(f"`ordinal` lists a value of '{name}' twice.")
     return levels
-
-
-def encode(
-    records: Records, columns: Sequence[Column], findings: Findings
-) -> tuple[NDArray[np.float64], dict[str, int]]:
-    """The rows in the given columns, which they must have, and how many cells per column fit no level."""
-    x = np.empty((len(columns), len(records)))
-    unseen = {}
-    for at, column in enumerate(columns):
-        values = records.column(column.name, "columns")
-        if column.kind == "numeric":
-            x[at] = values.numbers
-            if values.words:
-                findings.problem(str(_stray_words(values, records)))
-            continue
-        # An exact spelling wins over another way to say yes or no, which only a two-level column can mean.
-        binary = len(column.levels) == 2 and set(map(synonyms, column.levels)) == {
-            synonyms(True),
-            synonyms(False),
-        }
-        place = {text: i for i, level in enumerate(column.levels) for text in synonyms(level) if binary}
-        place |= {folded(level): i for i, level in enumerate(column.levels)}
-        labels = values.labels
-        x[at] = np.array([*(place.get(folded(name), np.nan) for name in labels.names), np.nan])[labels.codes]
-        if count := int((np.isnan(x[at]) & ~values.blank).sum()):
-            unseen[column.name] = count
-    return x.T, unseen
-
-
-def recoded(records: Records, columns: Sequence[Column], unseen: Mapping[str, int]) -> dict[str, str]:
-    """A sentence for each column most of whose cells fit no level, such as M and F for male and female."""
-    return {
-        column.name: f"'{column.name}' is coded {listing(values.labels.names)}, but {listing(column.levels)} "
-        "in the development cohort."
-        for column in columns
-        if 2 * unseen.get(column.name, 0) > (~(values := records.column(column.name, "columns")).blank).sum()
-    }
-
-
-def unseen_note(unseen: Mapping[str, int]) -> str:
-    cells = listing((f"{counted(count, 'cell')} of '{name}'" for name, count in unseen.items()), quote=False)
-    return f"Categories that the development rows never had are read as missing: {cells}."

@@ -1,22 +1,18 @@
 """External cohorts, read into the columns and levels of the development cohort."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cohortbench.cohorts.cohort import Column
-from cohortbench.cohorts.columns import encode, recoded, unseen_note
-from cohortbench.cohorts.duplicates import FEWEST, TIMES_CHANCE, beyond_chance, row_codes
+from cohortbench.cohorts.checks.duplicates import FEWEST, TIMES_CHANCE, beyond_chance, row_codes
+from cohortbench.cohorts.checks.identifiers import named_as_patient
 from cohortbench.cohorts.findings import Findings
-from cohortbench.cohorts.identifiers import named_as_patient
 from cohortbench.cohorts.outcome import OutcomeColumn
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import Values, folded
 from cohortbench.config.datasets import Dataset
-from cohortbench.errors import UserError
-from cohortbench.words import counted, listing
+from cohortbench.words import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +36,7 @@ def inherit(own: Dataset, development: Dataset) -> Dataset:
     return own.model_copy(
         update={
             "missing": development.missing | own.missing,
+            "recode": development.recode | own.recode,
             "range": development.range | own.range,
             "group": own.group or development.group,
             "scores": development.scores | own.scores,
@@ -60,38 +57,6 @@ def at_same_horizon(own: Dataset, development: Dataset, records: Records, findin
     return own.model_copy(
         update={"time": development.time, "horizon": development.horizon, "censored": censored}
     )
-
-
-def note_other_units(
-    development: NDArray[np.float64], x: NDArray[np.float64], columns: Sequence[Column], findings: Findings
-) -> None:
-    beyond = (x < np.fmin.reduce(development)) | (x > np.fmax.reduce(development))
-    mostly = 2 * beyond.sum(axis=0) > (~np.isnan(x)).sum(axis=0)
-    if names := [
-        column.name for column, far in zip(columns, mostly, strict=True) if far and column.kind == "numeric"
-    ]:
-        findings.notes.append(
-            f"Most values lie outside the development cohort's range in {listing(names)}. Check that both "
-            "files use the same units."
-        )
-
-
-def aligned(records: Records, columns: Sequence[Column], findings: Findings) -> NDArray[np.float64]:
-    if absent := [column.name for column in columns if records.find(column.name) is None]:
-        raise UserError(
-            f"It lacks the predictors {listing(absent, 50)}. Give the columns the same names in both files, "
-            "or `drop` them from the development cohort."
-        )
-    x, unseen = encode(records, columns, findings)
-    for mismatch in recoded(records, columns, unseen).values():
-        findings.problem(f"{mismatch} Recode one file, or `drop` the column.")
-    if unseen:
-        findings.notes.append(unseen_note(unseen))
-    if empty := [column.name for column, cells in zip(columns, x.T, strict=True) if np.isnan(cells).all()]:
-        findings.notes.append(
-            f"Blank in every row, and so imputed from the development rows: {listing(empty)}."
-        )
-    return x
 
 
 def check_independent(development: SourceRows, external: SourceRows, findings: Findings) -> None:

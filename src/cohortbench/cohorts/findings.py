@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from cohortbench.errors import UserError
 
 MAX_SHOWN = 40
+# Reasons to leave a column out that lose nothing.
+IDENTIFIER, DATE, BOOKKEEPING = "an identifier", "a date", "REDCap's bookkeeping"
+UNLISTED = "not listed under `predictors`"
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,7 @@ class Remedy:
     setting: str
     column: str
     why: str
+    values: tuple[object, ...] = ()  # for `missing`
 
 
 class ProblemError(UserError):

@@ -1,26 +1,24 @@
 """From a study's `CohortSpec` to a checked `Cohort`."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cohortbench.cohorts.apply import patients_of, prepared
+from cohortbench.cohorts.checks.duplicates import group_copies
+from cohortbench.cohorts.checks.identifiers import ask_for_group, named_as_patient, read_groups, renumbered
+from cohortbench.cohorts.checks.leaks import check_leaks
+from cohortbench.cohorts.checks.patients import find_patient_column
+from cohortbench.cohorts.cleaning.events import joined
+from cohortbench.cohorts.cleaning.settings import cleaned, within_range
 from cohortbench.cohorts.clinical_scores import read_scores
 from cohortbench.cohorts.cohort import Categories, Cohort, Column
-from cohortbench.cohorts.columns import choose_predictors
-from cohortbench.cohorts.duplicates import group_copies
-from cohortbench.cohorts.external import (
-    SourceRows,
-    aligned,
-    at_same_horizon,
-    check_independent,
-    inherit,
-    note_other_units,
-)
+from cohortbench.cohorts.columns import Predictors, choose_predictors
+from cohortbench.cohorts.external import SourceRows, at_same_horizon, check_independent, inherit
 from cohortbench.cohorts.findings import Findings
-from cohortbench.cohorts.identifiers import named_as_patient, read_groups, renumbered
-from cohortbench.cohorts.leaks import check_leaks
 from cohortbench.cohorts.outcome import OutcomeColumn, read_outcome
 from cohortbench.cohorts.partition import (
     DEVELOPMENT,
@@ -29,8 +27,10 @@ from cohortbench.cohorts.partition import (
     partition_column,
     read_partition,
 )
+from cohortbench.cohorts.pooling import pooled_columns, pooled_sites
 from cohortbench.cohorts.readers import file_bytes, read_records
-from cohortbench.cohorts.records import Records, cleaned
+from cohortbench.cohorts.records import Records
+from cohortbench.cohorts.spans import with_spans
 from cohortbench.cohorts.subgroups import read_subgroups, stacked
 from cohortbench.cohorts.values import Values
 from cohortbench.config.datasets import EVERY_COLUMN, Dataset
@@ -38,6 +38,12 @@ from cohortbench.errors import UserError
 from cohortbench.outcomes import Outcome
 from cohortbench.plan.cohort_specs import CohortSpec
 from cohortbench.plan.sources import Source, joint_digest
+from cohortbench.words import listing
+
+_NAMING = (
+    *("predictors", "drop", "keep", "always_keep", "numeric", "nominal", "ordinal"),
+    *("range", "missing", "recode", "labels"),
+)
 
 
 def load(cohort_spec: CohortSpec) -> Cohort:
@@ -48,7 +54,7 @@ def load(cohort_spec: CohortSpec) -> Cohort:
     for source in cohort_spec.external:
         theirs = Findings(f"External cohort '{source.name}'")
         with theirs.collecting():
-            parts += _external(source, development, columns, theirs)
+            parts += _external(source, development, with_spans(columns, development.x), theirs)
         findings.absorb(theirs)
     if cohort_spec.external:
         names = (DEVELOPMENT, *(part.name for part in parts[1:]))
@@ -57,7 +63,8 @@ def load(cohort_spec: CohortSpec) -> Cohort:
     if sides:
         check_sides(sides, y, cohort_spec.site is not None, findings)
     scores = read_scores(parts, findings)
-    subgroups = read_subgroups(parts, findings)
+    groups = _stacked_groups(parts)
+    subgroups = read_subgroups(parts, groups, cohort_spec.public, findings)
     findings.stop_on_problems()
     return Cohort(
         name=cohort_spec.name,
@@ -69,7 +76,7 @@ def load(cohort_spec: CohortSpec) -> Cohort:
         outcome_name=development.outcome.name,
         outcome_values=stacked([part.outcome.labels for part in parts]),
         external_rows=len(y) - len(development.x),
-        groups=_stacked_groups(parts),
+        groups=groups,
         partition=sides,
         subgroups=subgroups,
         scores=scores,
@@ -83,18 +90,36 @@ def _development(
 ) -> tuple[SourceRows, tuple[Column, ...], Categories | None]:
     source, settings = cohort_spec.source, cohort_spec.source.settings
     with findings.collecting():
-        records = cleaned(_read(source), settings, findings)
+        records = _read(source, settings.nominal)
     findings.stop_on_problems()
     _check_names(records, settings, findings)
-    records, outcome = read_outcome(records, settings, findings, every_positive=not source.public)
+    records = cleaned(records, settings, findings, settings.numeric, [*settings.nominal, *settings.ordinal])
+    dropped, listed = records.spelt(settings.drop), records.spelt([*settings.predictors, settings.outcome])
+    records = joined(
+        records,
+        settings.outcome,
+        lambda name: name in listed if settings.predictors else name not in dropped,
+        findings,
+    )
+    records = within_range(records, settings, findings)
+    records, outcome = read_outcome(
+        records, settings, findings, every_positive=not source.public, public=source.public
+    )
     jobs = {
         partition_column(cohort_spec): "the column that validation splits by",
         settings.time: "the follow-up time",
-        settings.group: "the `group` column",
+        None
+        if records.spelt([settings.group]) & records.spelt(settings.keep)
+        else settings.group: "the `group` column",
     }
     roles = {name: job for given, job in jobs.items() for name in records.spelt([given])}
     predictors = choose_predictors(
-        records, settings, roles, source.entry.reasons if source.entry else {}, findings
+        records,
+        settings,
+        outcome.y if outcome else None,
+        roles,
+        source.entry.reasons if source.entry else {},
+        findings,
     )
     groups = read_groups(records, settings.group, predictors.identifiers, findings)
     sides = None
@@ -105,9 +130,20 @@ def _development(
     check_leaks(predictors, outcome.y, records.spelt([*settings.keep, *settings.always_keep]), findings)
     if predictors.columns:
         groups = group_copies(predictors.x, outcome.y, groups, findings)
-    part = SourceRows(source.name, settings, records, outcome, predictors.x, groups)
+        _check_patients(predictors, outcome.y, groups, findings)
     if sides and groups is not None:
         sides = on_one_side(sides, groups, cohort_spec.site is not None, findings)
+    columns, x = predictors.columns, predictors.x
+    if not source.public:
+        trained_on = sides.codes == 0 if sides and not cohort_spec.site else np.ones(len(x), dtype=bool)
+        columns, x = pooled_columns(columns, x, trained_on, groups, findings)
+        sides = pooled_sites(sides, groups, findings) if sides and cohort_spec.site else sides
+        if not columns and not findings.problems:
+            findings.problem(
+                f"No predictor is left: {listing(each.name for each in predictors.columns)} have only rare "
+                "values."
+            )
+    part = SourceRows(source.name, settings, records, outcome, x, groups)
     if sides and not (placed := sides.codes >= 0).all():
         labels = Categories(outcome.labels.names, outcome.labels.codes[placed])
         part = replace(
@@ -118,7 +154,20 @@ def _development(
             groups=None if groups is None else renumbered(groups[placed]),
         )
         sides = Categories(sides.names, sides.codes[placed])
-    return part, predictors.columns, sides
+    return part, columns, sides
+
+
+def _check_patients(
+    predictors: Predictors, y: NDArray[np.int64], groups: NDArray[np.int64] | None, findings: Findings
+) -> None:
+    if any(remedy.setting == "group" for remedy in findings.remedies):
+        return
+    names, nominal = zip(*((each.name, each.kind == "nominal") for each in predictors.columns), strict=True)
+    if found := find_patient_column(predictors.unvouched, names, predictors.x, np.array(nominal), y, groups):
+        alike = listing(
+            (f"'{name}'" if name else "the outcome" for name in reversed(found[1])), 4, quote=False
+        )
+        ask_for_group(found[0], f"rows that share a value agree in {alike} far beyond chance", findings)
 
 
 def _external(
@@ -126,11 +175,21 @@ def _external(
 ) -> list[SourceRows]:
     """The external cohort's rows, or nothing after a problem."""
     settings = inherit(source.settings, development.settings)
-    records = cleaned(_read(source), settings, findings)
+    records = _read(source, [column.name for column in columns if column.kind == "nominal"])
     _check_names(records, source.settings, findings)
+    records = prepared(records, columns, settings, settings.outcome, findings)
     settings = at_same_horizon(settings, development.settings, records, findings)
-    records, outcome = read_outcome(records, settings, findings, every_positive=False)
-    x = aligned(records, columns, findings)
+    records, outcome = read_outcome(records, settings, findings, every_positive=False, public=source.public)
+    vouched = source.settings.keep
+    aligned = patients_of(
+        records, columns, settings, findings, vouched, "list '{}' under this dataset's `keep`"
+    )
+    x, records = aligned.x, within_range(records, settings, Findings(""))
+    findings.notes += aligned.notes()
+    if empty := [column.name for column, cells in zip(columns, x.T, strict=True) if np.isnan(cells).all()]:
+        findings.notes.append(
+            f"Blank in every row, and so imputed from the development rows: {listing(empty)}."
+        )
     if outcome is None or not columns:
         return []
     patients = [values for values in records.columns.values() if named_as_patient(values)]
@@ -141,11 +200,10 @@ def _external(
         source.name, settings, records, outcome, x, group_copies(x, outcome.y, groups, findings)
     )
     check_independent(development, part, findings)
-    note_other_units(development.x, x, columns, findings)
     return [part]
 
 
-def _read(source: Source) -> Records:
+def _read(source: Source, nominal: Sequence[str]) -> Records:
     settings, entry = source.settings, source.entry
     expected = [settings.outcome or ""]
     if entry and entry.download:
@@ -156,10 +214,10 @@ def _read(source: Source) -> Records:
     if joint_digest([hashlib.sha256(content).hexdigest() for content in contents]) != source.data_digest:
         raise UserError(f"{source.paths[0].name} changed after the run began. Start the run again.")
     if len(contents) == 1:
-        return read_records(contents.pop(), source.paths[0].name, settings, expected)
+        return read_records(contents.pop(), source.paths[0].name, settings, expected, nominal=nominal)
     tables = [content.splitlines(keepends=False) for content in contents]
     pooled = b"\n".join([tables[0][0], *(row for table in tables for row in table[1:] if row)])
-    records = read_records(pooled, source.paths[0].name, settings, expected)
+    records = read_records(pooled, source.paths[0].name, settings, expected, nominal=nominal)
     sizes = [sum(map(bool, table[1:])) for table in tables]
     sites = tuple(path.stem for path in source.paths)
     site = Values("site", np.full(len(records), np.nan), sites, np.repeat(np.arange(len(sites)), sizes))
@@ -169,7 +227,7 @@ def _read(source: Source) -> Records:
 def _check_names(records: Records, settings: Dataset, findings: Findings) -> None:
     """Every column that a setting names must be in the file."""
     named = {"group": [settings.group] if settings.group else []}
-    for setting in ("drop", "keep", "always_keep", "nominal", "ordinal", "range", "missing"):
+    for setting in _NAMING:
         named[setting] = [name for name in getattr(settings, setting) if name != EVERY_COLUMN]
     for setting, names in named.items():
         for name in names:

@@ -6,19 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cohortbench.cohorts.cohort import Categories
-from cohortbench.cohorts.findings import Findings
+from cohortbench.cohorts.checks.unknowns import far_codes, is_code_word
+from cohortbench.cohorts.cleaning.spellings import meanings
+from cohortbench.cohorts.cohort import OTHER, Categories
+from cohortbench.cohorts.findings import Findings, ProblemError, Remedy
+from cohortbench.cohorts.pooling import is_rare
 from cohortbench.cohorts.records import Records
-from cohortbench.cohorts.values import NO, YES, Values, folded, spelt, synonyms
+from cohortbench.cohorts.values import Values, folded, is_numeral, spelt
 from cohortbench.config.datasets import Dataset
 from cohortbench.errors import UserError, unknown
+from cohortbench.limits import FEWEST_SHOWN
 from cohortbench.words import counted, listing
 
 MAX_VALUES = 30
 _GUESSED = frozenset({"0", "1", "true", "false", "yes", "no"})
-_NOT_KNOWN = re.compile(
-    r"unknown|unk|missing|not (known|recorded|available)|lost.*|pending|n\.a\.|-+|-9+|99+"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class OutcomeColumn:
 
 
 def read_outcome(
-    records: Records, settings: Dataset, findings: Findings, *, every_positive: bool
+    records: Records, settings: Dataset, findings: Findings, *, every_positive: bool, public: bool
 ) -> tuple[Records, OutcomeColumn | None]:
     """The rows whose outcome is known, and that outcome; None after a problem.
 
@@ -41,10 +42,12 @@ def read_outcome(
             raise UserError(f"The outcome '{column.name}' is blank in every row. Name another `outcome`.")
         if blank := int(column.blank.sum()):
             findings.notes.append(f"Left out: {counted(blank, 'row')} with no outcome.")
+        _check_other_rows(records, column, settings, findings)
         records = records.take(~column.blank)
         column = records.columns[column.name]
-        event = _events(column, settings, findings, every_positive)
-        labels = column.labels
+        event = _events(column, settings, every_positive)
+        labels, meaning = _meaning(column, event, public)
+        findings.notes.append(meaning)
         if settings.time and settings.horizon:
             known, event = _at_horizon(
                 records, event, settings.time, settings.horizon, settings.censored, findings
@@ -62,42 +65,111 @@ def read_outcome(
     return records, None
 
 
-def _events(column: Values, settings: Dataset, findings: Findings, every_positive: bool) -> NDArray[np.bool_]:
+def _check_other_rows(records: Records, outcome: Values, settings: Dataset, findings: Findings) -> None:
+    """A patient's predictors may stand in one row and the outcome in another."""
+    unused, listed = (
+        records.spelt(settings.drop),
+        records.spelt(settings.predictors) or records.columns.keys(),
+    )
+    if 10 * outcome.blank.sum() < len(outcome):
+        return
+    apart = [
+        name
+        for name, values in records.columns.items()
+        if name in listed
+        and name not in unused
+        and values.blank[~outcome.blank].all()
+        and 2 * (~values.blank).sum() > outcome.blank.sum()
+    ]
+    if apart:
+        findings.problem(
+            f"{listing(apart)} {'is' if len(apart) == 1 else 'are'} filled only in rows that have no "
+            "outcome. If a patient is spread over several rows, export one row for each; otherwise list them "
+            "under `drop`."
+        )
+
+
+def _events(column: Values, settings: Dataset, every_positive: bool) -> NDArray[np.bool_]:
     if column.distinct > MAX_VALUES:
         raise UserError(
             f"The outcome '{column.name}' has {column.distinct:,} different values. It must say whether an "
             "event happened: name another `outcome`, or add a yes/no column to the file."
         )
-    names = column.labels.names
+    names, counts = column.labels.names, np.bincount(column.labels.codes)
+    event = column.among(settings.positive or [True], or_synonyms=True)
+    is_event = np.bincount(column.labels.codes, event) > 0
+    _refuse_odd_values(column, is_event, counts, bool(settings.positive))
     if not settings.positive and not {folded(name) for name in names} <= _GUESSED:
-        counts = np.bincount(column.labels.codes)
         values = ", ".join(
-            f"'{name}' ({counted(count, 'row')})" for name, count in zip(names, counts, strict=True)
+            f"{_described(column, name)} ({counted(count, 'row')})"
+            for name, count in zip(names, counts, strict=True)
         )
         raise UserError(
             f"The outcome '{column.name}' has the values {values}. Say which of them is the event with "
             "`positive` (--positive on the command line); it may list several."
         )
     for value in settings.positive if every_positive else ():
-        if not column.among([synonyms(value)]).any():
+        if not column.among([value], or_synonyms=True).any():
             raise UserError(
                 f"In `positive`: {unknown(f'value of the outcome {column.name!r}:', value, names)}"
             )
-    wanted = frozenset().union(*map(synonyms, settings.positive)) or YES
-    events = [name for name in names if folded(name) in wanted]
-    others = [name for name in names if name not in events]
-    if len(others) > 1 and (vague := [name for name in others if _NOT_KNOWN.fullmatch(folded(name))]):
-        raise UserError(
-            f"The outcome '{column.name}' has {listing(vague)}, which would count as no event. If the "
-            "outcome is not known there, leave those rows out with `missing: "
-            f"{{{column.name}: [{listing(vague)}]}}`; otherwise recode them in the file."
+    return event
+
+
+def _refuse_odd_values(
+    column: Values, is_event: NDArray[np.bool_], counts: NDArray[np.int64], stated: bool
+) -> None:
+    """Whatever is not the event counts as no event, which must not happen to an unknown outcome or a slip."""
+    names = column.labels.names
+    others = {
+        name: count for name, count, event in zip(names, counts.tolist(), is_event, strict=True) if not event
+    }
+    if len(others) < 2:
+        return
+    usual, far = max(others, key=others.__getitem__), list(map(spelt, far_codes(column)))
+    answers = {"yes", "no"} <= set(meanings([name for name in names if not is_numeral(name)]))
+    zero_one = {"0", "1"} <= set(names) and len(column.tally[0]) - len(far) == 2
+
+    def is_odd(name: str) -> bool:
+        rare = stated and others[name] < min(FEWEST_SHOWN, 0.02 * len(column))
+        unlike = (
+            meanings([name, "2"])[0] not in ("yes", "no") if answers else zero_one and not is_numeral(name)
         )
-    if events and others and not (wanted == YES and {folded(name) for name in others} <= NO):
-        findings.notes.append(
-            f"The event is '{column.name}' = {listing(events, MAX_VALUES)}; no event is "
-            f"{listing(others, MAX_VALUES)}."
+        return is_code_word(name) or name in far or unlike or (rare and name != usual)
+
+    if (odd := [name for name in others if is_odd(name)]) and len(odd) < len(others):
+        rows = counted(sum(others[name] for name in odd), "row")
+        codes = tuple(int(name) if re.fullmatch(r"-?[1-9]\d*", name) else name for name in odd)
+        raise ProblemError(
+            f"The outcome '{column.name}' has {listing(odd)}, which would count as no event. If the outcome "
+            f"is not known there, leave those {rows} out with `missing: "
+            f"{{{column.name}: [{listing(odd)}]}}`. Otherwise say what they mean with `recode`.",
+            Remedy("missing", column.name, f"{rows} left out, as their outcome is not clear", codes),
         )
-    return column.among([wanted])
+
+
+def _described(column: Values, name: str) -> str:
+    code = next((code for code, label in column.file_codes.items() if folded(label) == folded(name)), None)
+    return f"'{name}'" + (f" (code {code})" if code else "")
+
+
+def _meaning(column: Values, event: NDArray[np.bool_], public: bool) -> tuple[Categories, str]:
+    """The outcome's values, with rare ones pooled on either side, and a sentence that says which is which."""
+    labels, sides = column.labels, []
+    counts, is_event = np.bincount(labels.codes), np.bincount(labels.codes, event) > 0
+    rare = is_rare(labels.names, counts) & (not public) & (len(labels.names) > 2)
+    names = [
+        (f"{OTHER} event" if each else OTHER) if out else name
+        for name, each, out in zip(labels.names, is_event, rare, strict=True)
+    ]
+    distinct = list(dict.fromkeys(names))
+    for side in (True, False):
+        shown = dict.fromkeys(
+            _described(column, name) for name, each in zip(names, is_event, strict=True) if each == side
+        )
+        sides.append(listing(shown, MAX_VALUES, quote=False))
+    sentence = f"The event is '{column.name}' = {sides[0]}; no event is {sides[1]}."
+    return Categories(tuple(distinct), np.array(list(map(distinct.index, names)))[labels.codes]), sentence
 
 
 def _at_horizon(

@@ -9,7 +9,7 @@ from cohortbench.cohorts.cohort import Categories
 from cohortbench.cohorts.dates import days, is_date
 from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.records import Records
-from cohortbench.cohorts.values import Values, spellings, spelt
+from cohortbench.cohorts.values import Values, spelt
 from cohortbench.config.protocol import ByColumn, ByTime
 from cohortbench.errors import UserError, unknown
 from cohortbench.plan.cohort_specs import CohortSpec
@@ -66,9 +66,9 @@ def _by_time(column: Values, records: Records, split: ByTime, date_format: str |
 
 def _by_values(column: Values, split: ByColumn) -> Categories:
     for value in (*split.develop, *split.test):
-        if not column.among([spellings(value)]).any():
+        if not column.among([value]).any():
             raise UserError(f"In `rows`: {unknown(f'value of {column.name!r}:', value, column.labels.names)}")
-    develop, test = (column.among(map(spellings, listed)) for listed in (split.develop, split.test))
+    develop, test = (column.among(listed) for listed in (split.develop, split.test))
     if (develop & test).any():
         raise UserError(f"A value of '{column.name}' is under both `develop` and `test`. Choose one.")
     develop = develop if split.develop else ~test & ~column.blank
@@ -110,9 +110,7 @@ def check_sides(sides: Categories, y: NDArray[np.int64], by_site: bool, findings
         lacking = "rows" if not len(outcomes) else "events" if not outcomes.any() else "non-events"
         if outcomes.any() and not outcomes.all():
             usable += 1
-        elif by_site:
-            findings.notes.append(f"Site '{name}' has no {lacking}, so it has no AUC of its own.")
-        else:
+        elif not by_site:
             findings.problem(
                 f"The validation set '{name}' has no {lacking}. Choose other rows under `validation`."
             )

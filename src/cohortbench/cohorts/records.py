@@ -1,17 +1,14 @@
 """The rows of a file, column by column, before any column has a role."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cohortbench.cohorts.findings import Findings
-from cohortbench.cohorts.values import Values, folded, spellings
-from cohortbench.config.datasets import EVERY_COLUMN, Reading
+from cohortbench.cohorts.values import DecimalMark, Values, folded
 from cohortbench.errors import UserError, unknown
-from cohortbench.words import counted, listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +16,7 @@ class Records:
     columns: dict[str, Values]
     row_numbers: NDArray[np.int64]  # as a spreadsheet would show them, for messages
     notes: tuple[str, ...] = ()
+    mark: DecimalMark = field(default_factory=lambda: DecimalMark("."))
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -39,7 +37,8 @@ class Records:
 
     def column(self, name: str, setting: str) -> Values:
         if (found := self.find(name)) is None:
-            raise UserError(f"In `{setting}`: {unknown('column', name, self.columns)}")
+            hint = " If the file has more columns than that, set `separator`." * (len(self.columns) == 1)
+            raise UserError(f"In `{setting}`: {unknown('column', name, self.columns)}{hint}")
         return found
 
     def spelt(self, names: Iterable[str | None]) -> set[str]:
@@ -57,26 +56,3 @@ class Records:
         found = np.flatnonzero(rows)
         shown = ", ".join(f"'{values.text(row)[:40]}' in row {self.row_numbers[row]}" for row in found[:6])
         return shown + (f" and {len(found) - 6:,} more" if len(found) > 6 else "")
-
-
-def cleaned(records: Records, reading: Reading, findings: Findings) -> Records:
-    """With the codes under `missing`, and values outside `range`, made blank."""
-    columns = dict(records.columns)
-    for name, codes in reading.missing.items():
-        wanted = [spellings(code) for code in codes]
-        for each in records.columns if name == EVERY_COLUMN else records.spelt([name]):
-            columns[each] = columns[each].blanked(columns[each].among(wanted))
-    outside = []
-    for name, (low, high) in reading.range.items():
-        for each in records.spelt([name]):
-            numbers = columns[each].numbers
-            rows = (numbers < (-np.inf if low is None else low)) | (
-                numbers > (np.inf if high is None else high)
-            )
-            columns[each] = columns[each].blanked(rows)
-            if rows.any():
-                outside.append(f"{counted(int(rows.sum()), 'value')} of '{each}'")
-    if outside:
-        findings.notes.append(f"Outside their `range`, and read as missing: {listing(outside, quote=False)}.")
-    findings.notes += records.notes
-    return replace(records, columns=columns)

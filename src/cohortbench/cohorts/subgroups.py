@@ -5,9 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from cohortbench.arrays import Ints
 from cohortbench.cohorts.cohort import Categories
 from cohortbench.cohorts.external import SourceRows
 from cohortbench.cohorts.findings import Findings
+from cohortbench.cohorts.pooling import pooled_labels
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import Values, folded, spelt
 from cohortbench.errors import UserError
@@ -15,13 +17,16 @@ from cohortbench.errors import UserError
 MAX_SUBGROUPS = 20
 
 
-def read_subgroups(parts: Sequence[SourceRows], findings: Findings) -> dict[str, Categories]:
+def read_subgroups(
+    parts: Sequence[SourceRows], groups: Ints | None, public: bool, findings: Findings
+) -> dict[str, Categories]:
     """An external cohort that lacks the column is in no subgroup."""
     subgroups = {}
     for name, cuts in parts[0].settings.subgroups.items():
         with findings.collecting():
             own = parts[0].records.column(name, "subgroups").name
-            subgroups[own] = stacked([_labels(part.records.find(name), part.records, cuts) for part in parts])
+            labels = stacked([_labels(part.records.find(name), part.records, cuts) for part in parts])
+            subgroups[own] = labels if public or cuts else pooled_labels(labels, groups)
     return subgroups
 
 

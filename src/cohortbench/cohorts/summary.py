@@ -1,10 +1,12 @@
 """A cohort in a few lines, for `cohortbench check` and the start of a run."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 import numpy as np
 
 from cohortbench.cohorts.cohort import Cohort
+from cohortbench.cohorts.findings import BOOKKEEPING, DATE, IDENTIFIER, UNLISTED
 from cohortbench.words import counted, listing
 
 
@@ -13,7 +15,11 @@ def describe(cohort: Cohort) -> list[str]:
     rows, events = len(cohort.y), int(cohort.y.sum())
     kinds = Counter(column.kind for column in cohort.columns)
     types = ", ".join(f"{kinds[kind]:,} {kind}" for kind in ("numeric", "nominal", "ordinal") if kinds[kind])
-    lines = [f"{counted(len(cohort.columns), 'predictor')}: {types}.", _blanks(cohort)]
+    lines = [
+        *left_out_lines(cohort.left_out),
+        f"{counted(len(cohort.columns), 'predictor')}: {types}.",
+        _blanks(cohort),
+    ]
     if cohort.groups is not None:
         lines.append(
             f"The rows form {counted(len(np.unique(cohort.groups)), 'group')}, which no split divides."
@@ -24,15 +30,28 @@ def describe(cohort: Cohort) -> list[str]:
         ]
         sizes = [f"{name} ({counted(len(y), 'row')}, {counted(int(y.sum()), 'event')})" for name, y in sides]
         lines.append(f"Validation sets: {listing(sizes, quote=False)}.")
-    by_reason: dict[str, list[str]] = {}
-    for name, reason in cohort.left_out.items():
-        by_reason.setdefault(reason, []).append(name)
-    lines += [f"Left out ({reason}): {listing(names, 30)}." for reason, names in by_reason.items()]
     for score in cohort.scores:
         scored = counted(int(np.isfinite(score.values).sum()), "row")
         lines.append(f"Clinical score {score.name} on {scored}. {score.note}".strip())
     heading = f"{cohort.name}: {counted(rows, 'row')}, {counted(events, 'event')} ({events / rows:.1%})"
     return [heading, *(f"  {line}" for line in (*lines, *cohort.notes))]
+
+
+def left_out_lines(left_out: Mapping[str, str]) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in left_out.items():
+        by_reason.setdefault(reason, []).append(name)
+    return [f"Left out ({reason}): {listing(names, 30)}." for reason, names in by_reason.items()]
+
+
+def mostly_left_out(cohort: Cohort) -> str:
+    """A sentence if most of the columns that could have been predictors are none."""
+    expected = (IDENTIFIER, DATE, BOOKKEEPING, UNLISTED)
+    lost = sum(
+        reason not in expected and not reason.startswith("the ") for reason in cohort.left_out.values()
+    )
+    total = lost + len(cohort.columns)
+    return f"Most columns of '{cohort.name}' are left out: {lost:,} of {total:,}." * (2 * lost > total)
 
 
 def _blanks(cohort: Cohort) -> str:

@@ -2,12 +2,11 @@
 
 import sys
 from collections.abc import Callable
-from functools import partial
 
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.cohorts.load import load
 from cohortbench.cohorts.snapshot import checked, size_of
-from cohortbench.cohorts.summary import describe
+from cohortbench.cohorts.summary import describe, mostly_left_out
 from cohortbench.cores import usable_cores
 from cohortbench.engine.splits import Splits, make_splits
 from cohortbench.errors import UserError
@@ -52,14 +51,21 @@ def check_plan(plan: Plan, keep: Callable[[CohortSpec, Cohort], None]) -> list[s
 
 def check_only(plan: Plan) -> list[str]:
     """The check without a run, which writes nothing."""
-    lines = check_plan(plan, partial(remember, plan))
+    gutted = []
+
+    def keep(cohort_spec: CohortSpec, cohort: Cohort) -> None:
+        remember(plan, cohort_spec, cohort)
+        gutted.append(mostly_left_out(cohort))
+
+    lines = check_plan(plan, keep)
+    ending = " ".join(filter(None, dict.fromkeys(gutted))) or "No problems found."
     cells, cores = {cell.identity for study in plan.studies.values() for cell in study.cells}, usable_cores()
     seconds = START_SECONDS + sum(costs.seconds(batch.cells) for batch in plan.batches.values()) / cores
     length, unit = next((length, unit) for length, unit in UNITS if seconds >= 2 * length)
     time = counted(round(float(f"{seconds / length:.1g}")), unit)
     return [
         *lines,
-        f"No problems found. {counted(len(cells), 'cell')}: roughly {time} on {counted(cores, 'core')}.",
+        f"{ending} {counted(len(cells), 'cell')}: roughly {time} on {counted(cores, 'core')}.",
     ]
 
 

@@ -15,6 +15,7 @@ from cohortbench.analysis.verdict import verdict
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.cohorts.load import load
 from cohortbench.cohorts.snapshot import checked
+from cohortbench.cohorts.spans import with_spans
 from cohortbench.errors import UserError, unknown
 from cohortbench.methods.sharing import Memo, logging_fits, sharing
 from cohortbench.models.final import FinalModel, refit
@@ -56,7 +57,7 @@ def fit_and_save(
     with sharing(Memo(memo_bytes([found.size]))), logging_fits() as fit_log:
         model, needed = refit(cell, cohort)
     about = _about(cell, cohort, model, estimate, list(fit_log.notes))
-    columns = tuple(cohort.columns[at] for at in needed)
+    columns = with_spans([cohort.columns[at] for at in needed], cohort.x[np.ix_(cohort.own_rows, needed)])
     saved = SavedModel(model, columns, cell.cohort_spec.source.settings.reading, about)
     return [*_described(about, len(columns)), f"Saved {_save(saved, output, plan, study, found.digest)}"]
 
@@ -137,6 +138,7 @@ def _about(
 def _described(about: About, columns: int) -> list[str]:
     lines = [
         f"Fitted {about.pipeline} on all {about.rows:,} rows of {about.dataset}.",
+        f"The event is '{about.outcome}' = {' or '.join(about.event)}.",
         f"It needs {columns} columns, and predicts the event above a risk of {about.threshold:.3g}.",
     ]
     if auc := about.nested_auc:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,30 +13,33 @@ import yaml
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.cohorts.findings import CohortError, Remedy
 from cohortbench.cohorts.load import load
+from cohortbench.cohorts.summary import left_out_lines, mostly_left_out
 from cohortbench.config.catalogue import catalogue
 from cohortbench.config.datasets import Dataset
 from cohortbench.config.strict import parse
 from cohortbench.errors import UserError
 from cohortbench.plan.cohort_specs import CohortSpec
 from cohortbench.plan.sources import resolve
-from cohortbench.words import counted, listing
+from cohortbench.words import counted, listing, tidy
 
 WIDTH = 100
 FOLDS = 5
 LARGE = 1_000_000  # rows x columns, from which the starting grid is smaller
 
 
+@dataclass(frozen=True)
+class Starter:
+    text: str
+    findings: list[str]  # what the user must not miss: the event, and all that was left out or changed
+
+
 def starter_config(
-    path: Path | str,
-    outcome: str,
-    positive: Sequence[str] | None = None,
-    *,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    group: str | None = None,
-    decimal: str | None = None,
-) -> str:
-    """The text of a config for the current folder. What only the user can settle raises `UserError`."""
+    path: Path | str, outcome: str, positive: Sequence[str] | None = None, **options: str | None
+) -> Starter:
+    """A config for the current folder.
+
+    `options` are dataset settings. What only the user can settle raises.
+    """
     path = Path(path)
     name = re.sub(r"\W+", "_", path.name.split(".")[0]).strip("_")[:40] or "patients"
     name = f"my_{name}" if name in catalogue() else name
@@ -43,14 +47,27 @@ def starter_config(
         "path": path.as_posix(),
         "outcome": outcome,
         "positive": positive[0] if positive and len(positive) == 1 else list(positive or ()),
-        "encoding": encoding,
-        "sheet": sheet,
-        "decimal": decimal,
-        "group": group,
+        **options,
     }
     given = {key: value for key, value in given.items() if value}
     cohort, remedies = _settled(name, given)
+    dropped = {each.column: each.why for each in remedies if each.setting == "drop"}
+    found = [
+        *filter(None, [mostly_left_out(cohort)]),
+        *left_out_lines(
+            {name: why for name, why in (cohort.left_out | dropped).items() if "`group`" not in why}
+        ),
+        *(
+            f"Read as missing in '{each.column}': {listing(each.values)} ({each.why})."
+            for each in remedies
+            if each.setting == "missing"
+        ),
+        *(f"Rows with one '{each.column}' are one patient." for each in remedies if each.setting == "group"),
+        *cohort.notes,
+    ]
     lines = [
+        *(line for each in found for line in _comment(each)),
+        "#",
         "# Check it with `cohortbench check THIS_FILE`; run it with `cohortbench run THIS_FILE`.",
         "results: results  # paths are relative to this file",
         "",
@@ -63,25 +80,38 @@ def starter_config(
         f"    datasets: [{_yaml(name)}]",
         *(f"    {line}" for line in _grid(cohort)),
     ]
-    return "\n".join(lines) + "\n"
+    return Starter("\n".join(lines) + "\n", found)
 
 
 def _settled(name: str, given: dict[str, Any]) -> tuple[Cohort, list[Remedy]]:
     """Load the file, taking the safe remedy for each problem that has one."""
     remedies: list[Remedy] = []
     while True:
-        settings = {"drop": [each.column for each in remedies if each.setting == "drop"]}
+        settings = {
+            "drop": [each.column for each in remedies if each.setting == "drop"],
+            "missing": _missing(remedies),
+        }
         groups = [each.column for each in remedies if each.setting == "group"]
         dataset = parse(Dataset, settings | ({"group": groups[0]} if groups else {}) | given)
         try:
             return load(CohortSpec(resolve(name, {name: dataset}, Path()))), remedies
         except CohortError as error:
-            new = [each for each in error.remedies if each not in remedies and each.setting == "drop"]
-            if not dataset.group:
-                new += [each for each in error.remedies if each.setting == "group"][:1]
-            if not new:
+            new = [each for each in dict.fromkeys(error.remedies) if each not in remedies]
+            # Codes for unknown come first: without them, a column may need no other remedy.
+            taken = [each for each in new if each.setting == "missing"] or [
+                *(each for each in new if each.setting == "drop"),
+                *[each for each in new if each.setting == "group" and not dataset.group][:1],
+            ]
+            if not taken:
                 raise
-            remedies += new
+            remedies += taken
+
+
+def _missing(remedies: list[Remedy]) -> dict[str, list[object]]:
+    codes: dict[str, list[object]] = {}
+    for each in (each for each in remedies if each.setting == "missing"):
+        codes.setdefault(each.column, []).extend(each.values)
+    return codes
 
 
 def _dataset(cohort: Cohort, given: dict[str, Any], remedies: list[Remedy]) -> list[str]:
@@ -89,12 +119,14 @@ def _dataset(cohort: Cohort, given: dict[str, Any], remedies: list[Remedy]) -> l
     lines = [f"# {counted(len(cohort.y), 'row')}, {events} ({cohort.y.mean():.1%})"]
     lines += [f"{key}: {_yaml(value)}" for key, value in given.items()]
     lines += [f"group: {_yaml(each.column)}  # {each.why}" for each in remedies if each.setting == "group"]
+    if missing := _missing(remedies):
+        lines += ["missing:", *(f"  {_yaml(name)}: {_yaml(codes)}" for name, codes in missing.items())]
     reasons = cohort.left_out | {each.column: each.why for each in remedies if each.setting == "drop"}
     dropped = {name: why for name, why in reasons.items() if "`group`" not in why}
     lines += ["", "# Drop every column that was not known at the time of prediction: no check can tell."]
     lines += [
         "drop:" if dropped else "drop: []",
-        *(f"  - {_yaml(name)}  # {why}" for name, why in dropped.items()),
+        *(f"  - {_yaml(name)}  # {tidy(why).partition(': ')[0]}" for name, why in dropped.items()),
     ]
     lines.append("")
     for kind in ("numeric", "nominal"):
@@ -103,7 +135,7 @@ def _dataset(cohort: Cohort, given: dict[str, Any], remedies: list[Remedy]) -> l
     if codes := _possible_codes(cohort):
         lines += ["# These hold a few whole numbers. If they are codes without an order, use:"]
         lines += [f"# nominal: {_yaml(codes[:30])}"]
-    return lines + [line for note in cohort.notes for line in _comment(note)]
+    return lines
 
 
 def _possible_codes(cohort: Cohort) -> list[str]:
@@ -141,7 +173,7 @@ def _grid(cohort: Cohort) -> list[str]:
     ]
 
 
-def _yaml(value: str | list[str]) -> str:
+def _yaml(value: object) -> str:
     """On one line, in ASCII, so that no name can break the config and no shell can garble it."""
     return yaml.safe_dump([value], default_flow_style=True, width=10**9).strip()[1:-1]
 

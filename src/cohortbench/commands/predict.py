@@ -1,42 +1,47 @@
 """`cohortbench predict`: risks and classes for new patients."""
 
+from collections.abc import Collection
 from pathlib import Path
 
-from cohortbench.cohorts.apply import predictors_of, read_patients
+from cohortbench.cohorts.readers import file_bytes, read_records
+from cohortbench.config.datasets import Reading
+from cohortbench.config.strict import parse
 from cohortbench.errors import UserError
 from cohortbench.models.model_file import HOLDS_PATIENT_ROWS, read_model
+from cohortbench.models.predicting import risks_of
 from cohortbench.progress import say
 from cohortbench.report.tables import TextTable, Value, as_csv
 from cohortbench.store.writing import write_whole
+from cohortbench.words import counted
 
 
 def predict_file(
     model: Path,
     file: Path,
     output: Path | None,
-    id_column: str | None,
-    encoding: str | None,
-    sheet: str | None,
+    id_column: str | None = None,
+    same_units: Collection[str] = (),
+    **layout: str | None,
 ) -> None:
+    """`layout` has the new file's own `encoding`, `sheet`, `separator` and `decimal`."""
     if output and output.exists() and any(output.samefile(given) for given in (model, file)):
         raise UserError(f"Writing to {output} would overwrite an input. Choose another name.")
     if output and output.exists() and not _holds_risks(output):
         raise UserError(f"{output} exists and is not a file of risks. Choose another name with --output.")
     saved = read_model(model)
-    reading = saved.reading.model_dump() | {"encoding": encoding, "sheet": sheet}
-    records = read_patients(file, saved.columns, reading)
-    x, notes = predictors_of(records, saved.columns, reading, file.name)
-    risks, classes = saved.model.predict(x)
-    columns: dict[str, list[Value]] = {"row": records.row_numbers.tolist()}
+    reading = parse(
+        Reading, {"decimal": saved.reading.decimal} | {key: each for key, each in layout.items() if each}
+    )
+    nominal = [column.name for column in saved.columns if column.kind == "nominal"]
+    records = read_records(file_bytes(file), file.name, reading, saved.names, verbatim=True, nominal=nominal)
+    risks = risks_of(saved, records, file.name, same_units)
+    columns: dict[str, list[Value]] = {"row": risks.records.row_numbers.tolist()}
     if id_column:
-        ids = records.column(id_column, "--id")
-        columns[ids.name] = [ids.text(row) for row in range(len(records))]
-    # A risk that rests on imputed values should be seen to.
-    columns |= {
-        "risk": risks.tolist(),
-        "class": classes.astype(int).tolist(),
-        "blanks": (x != x).sum(axis=1).tolist(),
-    }
+        ids = risks.records.column(id_column, "--id")
+        columns[f"{ids.name}_" if ids.name in (*columns, *risks.columns) else ids.name] = list(
+            map(ids.text, range(len(ids)))
+        )
+    columns |= risks.columns
     text = as_csv(TextTable("risks", "", list(columns), list(zip(*columns.values(), strict=True))))
     if output:
         write_whole(output, text)
@@ -44,7 +49,8 @@ def predict_file(
         print(text, end="")
     about = saved.about
     event = f"'{about.outcome}' = {' or '.join(about.event)}"
-    say("\n".join([*notes, f"{len(x):,} risks of {event}. Class 1 is a risk above {about.threshold:.3g}."]))
+    given = counted(sum(risk is not None for risk in columns["risk"]), "risk")
+    say("\n".join([*risks.notes, f"{given} of {event}. Class 1 is a risk above {about.threshold:.3g}."]))
     if about.holds_patient_rows:
         say(HOLDS_PATIENT_ROWS)
 
@@ -55,4 +61,4 @@ def _holds_risks(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         header = file.readline(10_000)
-    return not header or header.rstrip().endswith(b",risk,class,blanks")
+    return not header or header.rstrip().removesuffix(b",warning").endswith(b",risk,class,blanks")

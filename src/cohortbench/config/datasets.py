@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Callable, Mapping
 from datetime import date
+from itertools import combinations
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, field_validator, model_validator
@@ -10,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, field_
 from cohortbench.config.clinical_scores import Score, named_scores
 from cohortbench.config.strict import Strict, listed
 from cohortbench.errors import ConfigError
+from cohortbench.words import tidy
 
 EVERY_COLUMN = "*"
 
@@ -47,6 +49,21 @@ def _rising(bounds: tuple[float | None, float | None]) -> tuple[float | None, fl
     return bounds
 
 
+def _one_character(given: str) -> str:
+    separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(given, given)
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n' or separator.isalnum():
+        raise ConfigError(f'Expected one sign, such as ";" or " ", or the word tab, not {given!r}.')
+    return separator
+
+
+def _pairs(given: Any) -> Any:
+    """As pairs, because in a dict 1 and true would be one key, and JSON would make text of both."""
+    if not isinstance(given, Mapping | list | tuple):
+        raise ConfigError(f"Expected {{old value: new value}}, not {given!r}.")
+    return tuple(given.items()) if isinstance(given, Mapping) else given
+
+
+Text = Annotated[str, AfterValidator(tidy)]
 Value = Annotated[Any, AfterValidator(_plain)]
 Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
 Bounds = Annotated[tuple[float | None, float | None], BeforeValidator(_bounds), AfterValidator(_rising)]
@@ -54,13 +71,21 @@ _COLUMNS = _by_column(lambda column: (str(column), ()))
 _CODES = _by_column(lambda code: (EVERY_COLUMN, code))
 
 
+_EXCLUSIVE = (
+    *(("drop", other) for other in ("keep", "always_keep", "predictors")),
+    *combinations(("numeric", "nominal", "ordinal"), 2),
+)
+
+
 class Reading(Strict):
     """How a file's cells become values."""
 
     encoding: str | None = None
     sheet: str | None = None
+    separator: Annotated[str, AfterValidator(_one_character)] | None = None
     decimal: Literal[".", ","] | None = None
     missing: Annotated[dict[str, tuple[Value, ...]], _CODES] = {}  # noqa: RUF012
+    recode: dict[str, Annotated[tuple[tuple[Value, Value], ...], BeforeValidator(_pairs)]] = {}  # noqa: RUF012
     range: dict[str, Bounds] = {}  # noqa: RUF012
 
     @field_validator("encoding")
@@ -78,18 +103,21 @@ class Dataset(Reading):
 
     path: str | None = None
     cohort: str | None = None
-    title: str | None = None
+    title: Text | None = None
     outcome: str | None = None
     positive: Annotated[tuple[Value, ...], BeforeValidator(listed)] = ()
     time: str | None = None
     horizon: FiniteFloat | None = Field(default=None, gt=0)
     censored: Literal["stop", "drop"] = "stop"
     group: str | None = None
+    predictors: Names = ()
     drop: Names = ()
     keep: Names = ()
     always_keep: Names = ()
     nominal: Names = ()
+    numeric: Names = ()
     ordinal: Annotated[dict[str, tuple[Value, ...]], _COLUMNS] = {}  # noqa: RUF012
+    labels: dict[str, Text] = {}  # noqa: RUF012
     date_format: str | None = None
     subgroups: Annotated[dict[str, tuple[FiniteFloat, ...]], _COLUMNS] = {}  # noqa: RUF012
     scores: Annotated[dict[str, Score], BeforeValidator(named_scores)] = {}  # noqa: RUF012
@@ -102,7 +130,7 @@ class Dataset(Reading):
             raise ConfigError("The key 'outcome' is required: name the column to predict.")
         if (self.time is None) != (self.horizon is None):
             raise ConfigError("`time` (the follow-up column) and `horizon` (in its unit) go together.")
-        for one, other in (("drop", "keep"), ("drop", "always_keep"), ("nominal", "ordinal")):
+        for one, other in _EXCLUSIVE:
             if both := [name for name in getattr(self, one) if name in getattr(self, other)]:
                 raise ConfigError(f"'{both[0]}' is under both `{one}` and `{other}`. Choose one.", (other,))
         return self
@@ -110,15 +138,15 @@ class Dataset(Reading):
     @property
     def reading(self) -> Reading:
         """What carries over to a file of new patients, which has its own encoding and layout."""
-        return Reading(**self.model_dump(include={"decimal", "missing", "range"}))
+        return Reading(**self.model_dump(include={"decimal", "missing", "recode", "range"}))
 
     def changed_by(self, changes: "Dataset") -> "Dataset":
         """A catalogue cohort's settings with a user's entry on top. Lists of columns add up."""
         given = {name: getattr(changes, name) for name in changes.model_fields_set}
         if "outcome" in given and changes.outcome != self.outcome:
             given.setdefault("positive", ())
-        revived = {name.casefold() for name in (*changes.keep, *changes.always_keep)}
-        retyped = {name.casefold() for name in (*changes.nominal, *changes.ordinal)}
+        revived = {name.casefold() for name in (*changes.keep, *changes.always_keep, *changes.predictors)}
+        retyped = {name.casefold() for name in (*changes.nominal, *changes.ordinal, *changes.numeric)}
         dropped = (
             [*self.drop, self.outcome] if given.get("outcome", self.outcome) != self.outcome else self.drop
         )
@@ -129,6 +157,8 @@ class Dataset(Reading):
             "ordinal": {name: each for name, each in self.ordinal.items() if name.casefold() not in retyped}
             | changes.ordinal,
             "missing": self.missing | codes,
+            "recode": self.recode | changes.recode,
+            "labels": self.labels | changes.labels,
             "range": self.range | changes.range,
             "subgroups": self.subgroups | changes.subgroups,
             "scores": self.scores | changes.scores,

@@ -45,6 +45,11 @@ class CohortSpec:
     def sources(self) -> tuple[Source, ...]:
         return (self.source, *self.external)
 
+    @property
+    def public(self) -> bool:
+        """A cohort holds its external patients too, so one user's file among its sources makes it private."""
+        return all(source.public for source in self.sources)
+
     @cached_property
     def fit_key(self) -> str:
         """Changes with any file, setting or code that might change a cell."""

@@ -17,7 +17,7 @@ from cohortbench.limits import check_size
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".data")
 
-_NO_EFFECT_ON_CELLS = {"path", "cohort", "title", "subgroups", "scores"}
+_NO_EFFECT_ON_CELLS = {"path", "cohort", "title", "labels", "subgroups", "scores"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +132,7 @@ def _survey(path: Path) -> tuple[str, int, int]:
         return hashed.hexdigest(), max(1, path.stat().st_size // 150), 30
     first = [re.sub(rb'"[^"]*"', b"", line) for line in sample.splitlines()[:20]] or [b""]
     separators = max(sorted(line.count(each) for line in first)[len(first) // 2] for each in b",;\t|")
+    separators = separators or len(first[-1].split()) - 1
     check_size(path.name, rows=max(0, lines - 1), columns=separators + 1)
     return hashed.hexdigest(), max(1, lines - 1), max(1, separators)
 

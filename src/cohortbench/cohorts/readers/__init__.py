@@ -34,13 +34,24 @@ def file_bytes(path: Path) -> bytes:
 
 
 def read_records(
-    content: bytes, file: str, reading: Reading, expected: Collection[str] = (), *, verbatim: bool = False
+    content: bytes,
+    file: str,
+    reading: Reading,
+    expected: Collection[str] = (),
+    *,
+    verbatim: bool = False,
+    nominal: Collection[str] = (),
 ) -> Records:
     """`expected` names columns that the header should have, which tells it from a title above it."""
     suffix = PurePath(file).suffix.lower()
     if suffix == ".gz":
         return read_records(
-            _unzipped(content, file), PurePath(file).stem, reading, expected, verbatim=verbatim
+            _unzipped(content, file),
+            PurePath(file).stem,
+            reading,
+            expected,
+            verbatim=verbatim,
+            nominal=nominal,
         )
     if suffix not in READERS:
         raise UserError(
@@ -48,7 +59,7 @@ def read_records(
         )
     if not content:
         raise UserError(f"{file} is empty. Export the table again.")
-    request = Request(file, suffix, reading, tuple(expected), verbatim)
+    request = Request(file, suffix, reading, tuple(expected), verbatim, tuple(nominal))
     return to_records(import_module(f"{__name__}.{READERS[suffix]}").read(content, request), request)
 
 

@@ -44,6 +44,8 @@ def _cells(line: str, number: int, width: int, request: Request) -> list[str]:
         raise UserError(f"{request.file} is sparse ARFF. Save it as ordinary ARFF or as CSV.")
     quote = found[1] if (found := _FIRST_QUOTE.search(line)) else "'"
     cells = next(csv.reader([line], quotechar=quote, escapechar="\\", skipinitialspace=True))
+    if len(cells) > width and not "".join(cells[width:]).strip():
+        return cells[:width]  # WEKA ignores a comma at the end
     if len(cells) != width:
         raise UserError(
             f"{request.file} declares {width} attributes, but row {number} has {len(cells)} cells. Give "

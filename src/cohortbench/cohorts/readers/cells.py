@@ -1,71 +1,112 @@
 """Telling numbers, words and blanks apart. Arrow parses the numbers, exactly."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cohortbench.cohorts.values import Values, tidy
-from cohortbench.errors import UserError
+from cohortbench.cohorts.values import DecimalMark, Values, is_numeral
+from cohortbench.words import tidy
 
 BLANKS = frozenset({"", "?", ".", "na", "n/a", "nan", "null", "<na>", "#n/a", "#null!", "#div/0!", "#value!"})
 _EXACT = 1e15  # longer whole numbers are identifiers, which a float would round into each other
 _GROUPED = r"[1-9]\d{0,2}(%s\d{3})+"
 _SAMPLE = 2000
+LIMIT = "(<=|>=|[<>≤≥])"  # before the bound of a value past a limit of detection
+_PLAIN_TYPES = (
+    *(pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_boolean, pa.types.is_null),
+    *(pa.types.is_string, pa.types.is_large_string, pa.types.is_string_view, pa.types.is_temporal),
+)
 
 
-@dataclass(frozen=True)
-class DecimalMark:
-    """How a file writes numbers. What does not fit stays a word, and so is reported."""
-
-    decimal: str | None  # None: nothing in the file says whether 1.234 is about one or about a thousand
-    stated: bool = False  # by the user, so thousands separators can be trusted too
-
-    @property
-    def thousands(self) -> str:
-        return r"[.' ]" if self.decimal == "," else r"[,' ]"
-
-
-def decimal_mark(columns: Sequence[pa.Array], separator: str | None, stated: str | None) -> DecimalMark:
-    """The mark of most of the numbers that can be read in only one way."""
-    if stated or separator is None:
+def decimal_mark(columns: Sequence[pa.Array], separator: str, stated: str | None) -> DecimalMark:
+    """The mark of most of the numbers that can be read in only one way. `columns` hold text."""
+    if stated or not columns:
         return DecimalMark(stated or ".", bool(stated))
-    step = max(1, len(columns[0]) * len(columns) // (100 * _SAMPLE))
-    every = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
-    cells = pc.utf8_trim_whitespace(
-        pa.concat_arrays([chunk[: len(chunk) // step + 1] for chunk in every.chunks])
-    )
+    length = max(_SAMPLE * 100 // len(columns), 20)
+    heads = [each[:length] for each in columns]
+    heads = [each.combine_chunks() if isinstance(each, pa.ChunkedArray) else each for each in heads]
+    cells = pc.utf8_trim_whitespace(pa.chunked_array(heads, pa.string()).combine_chunks())
     commas, points = (
-        int((_match(cells, rf"[+-]?\d*{mark}\d+") & ~_match(cells, "[+-]?" + _GROUPED % mark)).sum())
+        _match(cells, rf"[+-]?\d*{mark}\d+") & ~_match(cells, "[+-]?" + _GROUPED % mark)
         for mark in (",", r"\.")
     )
-    if commas > points and (separator != "," or not points):
+    by_column = commas.reshape(len(heads), -1).sum(axis=1)
+    for at in np.flatnonzero(by_column):
+        # Between commas, a column that could be ticked boxes is no evidence; elsewhere, one that surely is.
+        by_column[at] *= not lists_choices(heads[at].unique().to_pylist(), surely=separator != ",")
+    if by_column.sum() > points.sum() and (separator != "," or not points.any()):
         return DecimalMark(",")
-    return DecimalMark(None if separator == ";" and not points else ".")
+    return DecimalMark(None if separator == ";" and not points.any() else ".")
 
 
-def to_values(name: str, cells: pa.Array | pa.ChunkedArray, mark: DecimalMark) -> Values:
+def lists_choices(texts: Collection[str | None], surely: bool = True) -> bool:
+    """Whether cells such as 1,3 are ticked boxes: small whole numbers, always in rising order."""
+    lists = [text.replace(" ", "").split(",") for text in texts if text and "," in text]
+    if not lists or not all(re.fullmatch(r"0|[1-9]\d?", part) for parts in lists for part in parts):
+        return False
+    if not all(int(one) < int(other) for parts in lists for one, other in pairwise(parts)):
+        return False
+    several = len({parts[0] for parts in lists}) >= 2 and len({parts[-1] for parts in lists}) >= 3
+    alone = {text.strip() for text in texts if text}
+    return not surely or max(map(len, lists)) > 2 or (several and all(parts[-1] in alone for parts in lists))
+
+
+def could_be_grouped(cells: pa.Array) -> bool:
+    """Whether a column's numbers, such as 268.955, could be whole ones with a point at the thousands."""
+    texts = cells[:_SAMPLE].cast(pa.string()).drop_null()
+    grouped = _match(texts, _GROUPED % r"\.")
+    return bool(2 * grouped.sum() > len(texts) and _match(texts, r"[1-9]\d{0,2}(\.\d{1,3})*").all())
+
+
+def to_values(
+    name: str, cells: pa.Array | pa.ChunkedArray, mark: DecimalMark, nominal: bool = False
+) -> Values:
+    """`nominal` says that the config calls the column's values codes."""
     if isinstance(cells, pa.ChunkedArray):
         cells = cells.combine_chunks()
     if pa.types.is_dictionary(cells.type):
         cells = cells.dictionary_decode()
-    is_number = pa.types.is_integer(cells.type) or pa.types.is_float64(cells.type)
-    if is_number or (mark.decimal == "." and pa.types.is_string(cells.type)):
-        numbers = _all_numbers(cells)
-        if numbers is not None:
+    if pa.types.is_duration(cells.type):
+        cells = pc.divide(
+            cells.cast(pa.duration("us"), safe=False).cast(pa.int64()).cast(pa.float64(), safe=False), 864e8
+        )
+    if not any(is_plain(cells.type) for is_plain in _PLAIN_TYPES):
+        return unreadable(
+            name,
+            len(cells),
+            "a list or other nested value" if pa.types.is_nested(cells.type) else f"of the type {cells.type}",
+        )
+    is_text = cells.type in (pa.string(), pa.large_string(), pa.string_view())
+    # By way of text, a 32-bit 2.3 becomes 2.3 and not 2.2999999523.
+    exact = pa.types.is_integer(cells.type) or pa.types.is_float64(cells.type)
+    texts = cells if exact else cells.cast(pa.string())
+    if exact or (mark.decimal == "." and is_text and not nominal):
+        numbers = _all_numbers(texts)
+        if numbers is not None and (exact or not _has_padded(texts)):
             return Values(name, numbers)
-    try:
-        # By way of text, a 32-bit 2.3 becomes 2.3 and not 2.2999999523.
-        texts = cells.cast(pa.string())
-    except pa.ArrowException:
-        raise UserError(
-            f"Column '{name}' holds {cells.type}, not plain values. Export it flat or omit it."
-        ) from None
-    typed = not (pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
-    return _mixed(name, texts, DecimalMark(".") if typed else mark)
+    return _mixed(name, texts.cast(pa.string()), mark if is_text else DecimalMark("."), nominal)
+
+
+def unreadable(name: str, rows: int, what: str) -> Values:
+    return Values(name, np.full(rows, np.nan), unfit=f"not read: {what}")
+
+
+def _has_padded(texts: pa.Array) -> bool:
+    """Whether any starts with a zero and another digit. Comparing is far quicker than a pattern."""
+    return bool(pc.any(pc.greater_equal(texts.filter(pc.less(texts, "0:")), "00")).as_py())
+
+
+def measured(words: Sequence[str], mark: DecimalMark) -> NDArray[np.float64]:
+    """What words stand for in a column that is known to be numeric: a limit its bound, 072 its number."""
+    texts = pc.replace_substring_regex(pa.array(words, pa.string()), f"^{LIMIT} ?", "")
+    numbers = _numbers(texts, mark)
+    commas = np.isnan(numbers) & ~_match(texts, "[+-]?" + _GROUPED % "[.,]") & (not mark.stated)
+    return np.where(commas, _numbers(texts, DecimalMark(",")), numbers)
 
 
 def _all_numbers(cells: pa.Array) -> NDArray[np.float64] | None:
@@ -105,10 +146,25 @@ def _numbers(texts: pa.Array, mark: DecimalMark) -> NDArray[np.float64]:
     return np.where(np.isinf(numbers), np.nan, numbers)
 
 
-def _mixed(name: str, texts: pa.Array, mark: DecimalMark) -> Values:
+def _are_codes(texts: pa.Array, numbers: NDArray[np.float64], nominal: bool) -> bool:
+    """Whether the spelling of these distinct cells matters: 042 and 0042, 250.1 and 250.10, or 1,3."""
+    if _match(texts, r"0\d[\d.]*").any():
+        return True
+    if len(texts) <= _SAMPLE and _match(texts, r"\d+, ?\d.*").any() and lists_choices(texts.to_pylist()):
+        return True
+    read = numbers[~np.isnan(numbers)]
+    if not nominal and _match(texts, r"[A-Za-z]\d[\d.]+").sum() < 2:
+        return False
+    return len(np.unique(read)) < len(texts.filter(~np.isnan(numbers)).unique()) and bool((read % 1).any())
+
+
+def _mixed(name: str, texts: pa.Array, mark: DecimalMark, nominal: bool) -> Values:
     encoded = texts.dictionary_encode(null_encoding="encode")
     rows = encoded.indices.to_numpy()
     numbers = _numbers(encoded.dictionary, mark)
+    if _are_codes(pc.utf8_trim_whitespace(encoded.dictionary), numbers, nominal):
+        spelling = pc.utf8_trim_whitespace(encoded.dictionary).to_pylist()
+        numbers[[not is_numeral(text or "") for text in spelling]] = np.nan
     others = np.flatnonzero(np.isnan(numbers))
     raw = [tidy(text or "") for text in encoded.dictionary.take(others).to_pylist()]
     keys = [text.casefold() for text in raw]

@@ -14,14 +14,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from cohortbench.cohorts.readers.raw import (
-    HEAD,
-    RawTable,
-    Request,
-    header_row,
-    names_expected,
-    wrong_encoding,
-)
+from cohortbench.cohorts.readers.cells import decimal_mark
+from cohortbench.cohorts.readers.header import HEAD, find_header, names_expected
+from cohortbench.cohorts.readers.raw import RawTable, Request, wrong_encoding
 from cohortbench.errors import UserError
 from cohortbench.limits import check_size
 from cohortbench.words import counted, listing
@@ -40,6 +35,7 @@ _MAX_RAGGED = 1000
 class Layout:
     separator: str
     header: list[str]
+    labels: list[str]
     lines_above: int  # the header's own included
     width: int  # of most rows below it
 
@@ -52,7 +48,10 @@ def read(content: bytes, request: Request) -> RawTable:
             )
     encoding = codecs.lookup(request.reading.encoding or "utf-8").name.removesuffix("-sig")
     try:
-        layout = _layout(_first_lines(content, encoding, request), request)
+        separator = request.reading.separator or _separator(_first_lines(content, encoding, request), request)
+        if separator == " ":
+            content, encoding = _single_spaced(content.decode(encoding)).encode(), "utf-8"
+        layout = _layout(_first_lines(content, encoding, request), separator, request)
         lines = (content.count(b"\n") or content.count(b"\r")) + (not content.endswith((b"\n", b"\r")))
         check_size(request.file, rows=lines - layout.lines_above, columns=layout.width)
         if not layout.width:
@@ -70,38 +69,71 @@ def read(content: bytes, request: Request) -> RawTable:
         _check_quotes(table, numbers, layout, request)
     notes = _check_widths(table, numbers, ragged, layout, request)
     names = (layout.header + [""] * layout.width)[: layout.width]
-    return RawTable(names, table.columns, numbers, separator=layout.separator, notes=notes)
+    mark = decimal_mark(table.columns, layout.separator, request.reading.decimal)
+    return RawTable(names, table.columns, numbers, mark=mark, notes=notes, labels=layout.labels)
 
 
 def _first_lines(content: bytes, encoding: str, request: Request) -> list[str]:
     lines = list(islice(io.TextIOWrapper(io.BytesIO(content), encoding, newline=""), HEAD))
     if any("\0" in line for line in lines):
         raise wrong_encoding(request)
+    # Under a wrong separator a whole line is one cell.
+    csv.field_size_limit(max(csv.field_size_limit(), sum(map(len, lines))))
     return [line.removeprefix("\ufeff") for line in lines]
 
 
-def _layout(lines: list[str], request: Request) -> Layout:
-    """With the separator that reveals an expected column, else the one that gives most rows one width."""
-
-    # Under a wrong separator a whole line is one cell.
-    csv.field_size_limit(max(csv.field_size_limit(), sum(map(len, lines))))
+def _separator(lines: list[str], request: Request) -> str:
+    """The one that reveals an expected column, else the one that gives most rows one width."""
 
     def merit(separator: str) -> tuple[bool, int, int]:
-        rows = [row for row in csv.reader(lines, delimiter=separator) if len(row) > 1]
+        split = map(_single_spaced, lines) if separator == " " else lines
+        rows = [row for row in csv.reader(split, delimiter=separator) if len(row) > 1]
         width, count = next(iter(Counter(map(len, rows)).most_common(1)), (0, 0))
-        return any(names_expected(row, request) for row in rows), count, width
+        return any(names_expected(row, request.expected) for row in rows), count, width
 
-    separator = max(SEPARATORS, key=merit)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    best = max(SEPARATORS, key=merit)
+    if merit(best)[0]:
+        return best
+    # Names and words have spaces of their own, so spaces must part nearly every line alike.
+    named, count, _ = merit(" ")
+    return (
+        " "
+        if count >= 0.9 * sum(bool(line.strip()) for line in lines) - 1
+        and (named or not merit(best)[1])
+        and count
+        else best
+    )
+
+
+def _single_spaced(text: str) -> str:
+    """Columns that are lined up with runs of spaces, parted by one.
+
+    R's escaped quotes become doubled ones.
+    """
+
+    def plain(found: re.Match[str]) -> str:
+        return found[1].replace('\\"', '""') if found[1] else " " * bool(found[2])
+
+    return re.sub(
+        r"""("(?:[^"\\]|\\.)*")|^[ \t]+|[ \t]+(?=[\r\n]|$)|([ \t]{2,}|\t)""", plain, text, flags=re.MULTILINE
+    )
+
+
+def _layout(lines: list[str], separator: str, request: Request) -> Layout:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
     rows = [(row, reader.line_num) for row in reader]
-    at = header_row([row for row, _ in rows], request)
-    header, lines_above = rows[at]
+    found = find_header([row for row, _ in rows], request)
+    header, lines_above = found.names, rows[found.last][1]
+    body = [row for row, _ in rows[found.last + 1 :] if row]
+    row_names = {row[0] for row in body if len(row) == len(header) + 1 and row[-1].strip()}
+    if body and len(row_names) == len(body) and all(line[0] in '"\r\n' for line in lines):
+        header = ["", *header]  # R's write.table starts each row with its name, and gives that column none
     below = csv.reader(lines[lines_above:], delimiter=separator)
     widths = Counter(len(row) for row in below if row)
     named = max(place for place, name in enumerate(header, 1) if name.strip())
     # A separator at the end of each row, or of the header only, is harmless.
     width = max(widths, key=lambda each: (each >= named, widths[each], each == len(header)), default=0)
-    return Layout(separator, header, lines_above, width and max(width, named))
+    return Layout(separator, header, found.labels, lines_above, width and max(width, named))
 
 
 def _parse(content: bytes, encoding: str, layout: Layout) -> tuple[pa.Table, list[pyarrow.csv.InvalidRow]]:

@@ -2,23 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import count
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from cohortbench.cohorts.readers.cells import decimal_mark, to_values
+from cohortbench.cohorts.readers.cells import decimal_mark, to_values, unreadable
+from cohortbench.cohorts.readers.redcap import FORM_STATUS
 from cohortbench.cohorts.records import Records
-from cohortbench.cohorts.values import folded, tidy
+from cohortbench.cohorts.values import DecimalMark, Values, folded
 from cohortbench.config.datasets import Reading
 from cohortbench.errors import UserError, unknown
 from cohortbench.limits import check_size
-from cohortbench.words import listing
+from cohortbench.words import listing, tidy
 
-HEAD = 100  # rows in which the header is looked for
 UNNAMED = "unnamed column "
 _SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|mean|average|median|count|std)\s*(:|\(.*\))?", re.IGNORECASE
@@ -32,6 +33,7 @@ class Request:
     reading: Reading
     expected: tuple[str, ...]
     verbatim: bool  # keep the text of the other columns, so that an ID such as 007 can be written back
+    nominal: tuple[str, ...] = ()  # columns whose values are known to be codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,22 +42,11 @@ class RawTable:
     columns: list[pa.Array | pa.ChunkedArray]  # emptied as they are converted, to halve the peak memory
     row_numbers: NDArray[np.int64] | None = None  # by default 1, 2, ...
     categorical: frozenset[str] = frozenset()
-    separator: str | None = None  # of a text file, whose numbers may have decimal commas
+    mark: DecimalMark | None = None  # of a file in which people type numbers as text
     notes: tuple[str, ...] = ()
-
-
-def header_row(rows: Sequence[Sequence[str]], request: Request) -> int:
-    """The first row that names an expected column, else the first that is not much narrower than the rest."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    if not any(filled):
-        raise UserError(f"{request.file} is empty. Export the table again.")
-    usual = int(np.quantile([count for count in filled if count], 0.75, method="lower"))
-    wide = [at for at, count in enumerate(filled) if 2 * count > usual]
-    return next((at for at in wide if names_expected(rows[at], request)), wide[0])
-
-
-def names_expected(row: Sequence[str], request: Request) -> bool:
-    return not {folded(name) for name in request.expected}.isdisjoint(map(folded, row))
+    labels: Sequence[str | None] = ()  # descriptions of the columns
+    file_codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by column: code and label
+    unread: Mapping[str, str] = field(default_factory=dict)  # what the columns are that have no plain values
 
 
 def choose_table(with_data: Sequence[str], every: Sequence[str], request: Request, noun: str) -> str:
@@ -98,35 +89,53 @@ def opening(request: Request, kind: str) -> Iterator[None]:
         ) from None
 
 
-def to_records(grid: RawTable, request: Request) -> Records:
-    rows = len(grid.columns[0]) if grid.columns else 0
-    check_size(request.file, rows=rows, columns=len(grid.columns))
-    names = [tidy(name) for name in grid.names]
-    if twice := [name for name, count in Counter(names).items() if name and count > 1]:
+def to_records(table: RawTable, request: Request) -> Records:
+    rows = len(table.columns[0]) if table.columns else 0
+    check_size(request.file, rows=rows, columns=len(table.columns))
+    names = [tidy(name) for name in table.names]
+    forms = count(1)
+    names = [f"{name} {next(forms)}" if name == FORM_STATUS else name for name in names]
+    if twice := [name for name, times in Counter(names).items() if name and times > 1]:
         places = [str(at) for at, name in enumerate(names, 1) if name == twice[0]]
         raise UserError(
             f"{request.file} has duplicate column names: {listing(twice)} (the first is in columns "
             f"{' and '.join(places)}). Give each column its own name, in one header row."
         )
-    mark = decimal_mark(grid.columns, grid.separator, request.reading.decimal)
-    expected = set(map(folded, request.expected))
+    mark = table.mark or decimal_mark([], "", request.reading.decimal)
+    notes = ["Numbers were read with a decimal comma."] * (mark.decimal == ",")
+    expected, nominal = (set(map(folded, each)) for each in (request.expected, request.nominal))
     columns, empty = {}, np.ones(rows, dtype=bool)
     for at, name in enumerate(names):
-        values = to_values(name or f"{UNNAMED}{at + 1}", grid.columns[at], mark)
-        is_text = grid.columns[at].type in (pa.string(), pa.large_string())
-        if request.verbatim and is_text and folded(name) not in expected:
-            values = replace(values, verbatim=np.array(grid.columns[at].to_pylist(), dtype=object))
-        grid.columns[at] = None
+        values = _declared(table, at, name or f"{UNNAMED}{at + 1}", mark, folded(name) in nominal)
+        if request.verbatim and _is_text(table.columns[at]) and folded(name) not in expected:
+            values = replace(values, verbatim=np.array(table.columns[at].to_pylist(), dtype=object))
+        table.columns[at] = None
         empty &= values.blank
         if name or not values.blank.all():
-            declared = grid.names[at] in grid.categorical
-            columns[values.name] = replace(values, categorical=True) if declared else values
-    notes = (*grid.notes, *(["Numbers were read with a decimal comma."] if mark.decimal == "," else []))
-    numbers = np.arange(1, rows + 1) if grid.row_numbers is None else grid.row_numbers
-    records = Records(columns, numbers, notes).take(~empty)
+            columns[values.name] = values
+    numbers = np.arange(1, rows + 1) if table.row_numbers is None else table.row_numbers
+    records = Records(columns, numbers, (*table.notes, *notes), mark).take(~empty)
     if not len(records):
         raise UserError(f"{request.file} has a header but no rows of data: the table is empty.")
     return _without_summary(records)
+
+
+def _declared(table: RawTable, at: int, name: str, mark: DecimalMark, nominal: bool) -> Values:
+    """A column, with all that the file declares of it."""
+    given, cells = table.names[at], table.columns[at]
+    if given in table.unread:
+        return unreadable(name, len(cells), table.unread[given])
+    label = tidy(table.labels[at] or "") if at < len(table.labels) else ""
+    return replace(
+        to_values(name, cells, mark, nominal),
+        categorical=given in table.categorical,
+        file_codes=table.file_codes.get(given, {}),
+        label="" if label == name else label,
+    )
+
+
+def _is_text(cells: pa.Array) -> bool:
+    return cells.type in (pa.string(), pa.large_string())
 
 
 def _without_summary(records: Records) -> Records:
@@ -135,7 +144,7 @@ def _without_summary(records: Records) -> Records:
     while end > 1:
         first = next(values for values in records.columns.values() if not values.blank[end - 1])
         text = first.text(end - 1)
-        if not _SUMMARY.fullmatch(text) or first.among([frozenset({folded(text)})]).sum() > 1:
+        if not _SUMMARY.fullmatch(text) or first.among([text]).sum() > 1:
             break
         end -= 1
     if end == len(records):

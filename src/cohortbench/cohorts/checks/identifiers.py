@@ -30,31 +30,26 @@ _FULL_NAME = re.compile(rf"({_PERSON} ?|full ?)?name")
 _COUNTER = re.compile(rf"(row|serial|sample|admission|encounter|visit) ?{_TAG}|row|index|obs|no|nr|unnamed.*")
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     """`PatientID`, `patient_id` and `Patient #` as plain words."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no ")
     return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
-def _whole(values: Values) -> bool:
-    numbers = values.numbers[~np.isnan(values.numbers)]
-    return bool((numbers == np.floor(numbers)).all())
-
-
 def named_as_patient(values: Values) -> bool:
-    return bool(_PATIENT.fullmatch(_plain(values.name))) and values.distinct >= 5 and _whole(values)
+    return bool(_PATIENT.fullmatch(plain_name(values.name))) and values.distinct >= 5 and values.is_whole
 
 
 def named_as_code(values: Values) -> bool:
     """Such as `hospital_id`: its numbers have no order."""
-    return _plain(values.name).endswith(" id") and _whole(values)
+    return plain_name(values.name).endswith(" id") and values.is_whole
 
 
 def is_identifier(values: Values) -> bool:
     """By its name, by counting the rows, or by the shape of its codes."""
-    if values.distinct < 5 or not _whole(values):
+    if values.distinct < 5 or not values.is_whole:
         return False
-    name, filled = _plain(values.name), int((~values.blank).sum())
+    name, filled = plain_name(values.name), int((~values.blank).sum())
     unique = values.distinct == filled
     if _PATIENT.fullmatch(name) or (unique and (_COUNTER.fullmatch(name) or _ANY_ID.fullmatch(name))):
         return True
@@ -67,17 +62,41 @@ def is_identifier(values: Values) -> bool:
     if _FILED_UNDER.fullmatch(name) or _FULL_NAME.fullmatch(name):
         return True
     if values.words:
-        return len(values.words) == values.distinct and _one_shape(values.words)
-    return _counts_rows(values.numbers[~values.blank], values.distinct)
+        return _one_shape(values.labels.names)
+    return _counts_rows(values.numbers[~values.blank], values.distinct) or _long_numbers(values, filled)
 
 
 def _one_shape(words: tuple[str, ...]) -> bool:
     """A fixed prefix and a number, as in P0001; or hashes of one length."""
     sample = [word.casefold() for word in words[:: 1 + len(words) // 1000]]
     shapes = {re.sub(r"\d+", "0", word) for word in sample}
-    if len(shapes) == 1 and re.fullmatch(r"[^\W\d]+[-_/ ]?0([-_/]0)*|0", shapes.pop()):
+    if shapes == {"0"}:  # padded with zeros, or too long to be a number
+        return (len(set(map(len, sample))) == 1 and len(sample[0]) > 3) or len(sample[0]) > 15
+    if len(shapes) == 1 and re.fullmatch(r"[^\W\d]+[-_/ ]?0([-_/]0)*", shapes.pop()):
         return True
     return len(set(map(len, sample))) == 1 and all(re.fullmatch(r"[0-9a-f-]{8,}", word) for word in sample)
+
+
+def _long_numbers(values: Values, filled: int) -> bool:
+    """Such as telephone numbers. No measurement has eight digits that all count, and one length."""
+    distinct = values.tally[0]
+    return bool(
+        distinct[0] >= 1e7
+        and distinct[-1] < 100 * distinct[0]
+        and values.distinct >= 0.9 * filled
+        and (distinct % 10).any()
+    )
+
+
+def may_be_no_measurement(values: Values) -> bool:
+    """Large whole numbers, spread evenly, as days since 1960 and record numbers are."""
+    distinct, counts = values.tally
+    if len(distinct) < FEWEST or distinct[0] < 5000 or not values.is_whole or not (distinct % 10).any():
+        return False
+    places = (distinct - distinct[0]) / np.ptp(distinct)
+    # Kolmogorov's distance from an even spread. A bell curve over its own range is at 0.17 or more.
+    uneven = np.abs(np.cumsum(counts) / counts.sum() - places).max()
+    return bool(uneven < 0.06 + 0.9 / np.sqrt(counts.sum()) and len(distinct) >= min(counts.sum() / 2, 300))
 
 
 def _counts_rows(numbers: NDArray[np.float64], distinct: int) -> bool:
@@ -115,17 +134,20 @@ def read_groups(
                 f"'{column.name}' is blank in {counted(blank, 'row')}; each counts as a patient."
             )
     if any(map(named_as_patient, identifiers)):  # which tells namesakes apart
-        identifiers = [values for values in identifiers if not _FULL_NAME.fullmatch(_plain(values.name))]
+        identifiers = [values for values in identifiers if not _FULL_NAME.fullmatch(plain_name(values.name))]
     for values in sorted(identifiers, key=named_as_patient, reverse=True):
         if groups is not None and not named_as_patient(values):
             continue
         within = np.arange(len(values)) if groups is None else groups
         pairs = np.unique(values.labels.codes[~values.blank] * len(values) + within[~values.blank])
         if repeated := int((np.bincount(pairs // len(values)) > 1).sum()):
-            findings.problem(
-                f"'{values.name}' looks like a patient ID, and it has {counted(repeated, 'repeated value')}, "
-                f"so one patient could be both trained and tested on. Set `group: {values.name}`; if it is "
-                "an ordinary predictor, list it under `keep`.",
-                Remedy("group", values.name, "repeats; a patient's rows stay on one side of every split"),
-            )
+            ask_for_group(values.name, f"it has {counted(repeated, 'repeated value')}", findings)
     return groups
+
+
+def ask_for_group(name: str, evidence: str, findings: Findings) -> None:
+    findings.problem(
+        f"'{name}' looks like a patient ID, and {evidence}, so one patient could be both trained and tested "
+        f"on. Set `group: {name}`; if it is an ordinary predictor, list it under `keep`.",
+        Remedy("group", name, "repeats; a patient's rows stay on one side of every split"),
+    )

@@ -1,0 +1,1 @@
+"""What would flatter a score, or is no measurement of a patient. Nothing here changes a value."""
