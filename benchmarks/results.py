@@ -20,7 +20,7 @@ from cohortbench.report.papers import LAYOUTS, desuky2016, hamidi2018, khan2025,
 from cohortbench.report.papers.aziida2019_grid import chosen, pairs
 from cohortbench.report.papers.labels import with_interval
 from cohortbench.report.papers.layouts import ACCURACY, AUC
-from cohortbench.report.tables import TextTable, as_markdown, as_text
+from cohortbench.report.tables.table import TextTable, as_markdown, as_text
 
 OPENING = """# Results of the five papers
 

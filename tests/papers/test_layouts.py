@@ -10,7 +10,7 @@ import pytest
 
 from cohortbench.analysis.papers.rerun import reruns
 from cohortbench.report.papers.aziida2019_grid import chosen, pairs
-from cohortbench.report.tables import TextTable, as_csv, as_latex, as_markdown
+from cohortbench.report.tables.table import TextTable, as_csv, as_latex, as_markdown
 from tests.papers.designs import DESIGNS, exhibits, records, run, smaller
 
 ROWS = 90

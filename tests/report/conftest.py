@@ -10,7 +10,7 @@ from cohortbench.analysis.results import read_study
 from cohortbench.plan.plan import Plan
 from cohortbench.report.scores import scores_table
 from cohortbench.report.study import study_files
-from cohortbench.report.tables import as_csv
+from cohortbench.report.tables.table import as_csv
 from cohortbench.store.studies import StudyFolder
 from cohortbench.workflow.folders import owner_of
 from tests.runs import compute, write_cohort

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cohortbench.report.charts import ChartAxis, ChartRow, Series, curves, heat_map, marks
-from cohortbench.report.layout import MOST_ROWS, exhibit_files, shown
-from cohortbench.report.tables import TextTable
+from cohortbench.report.exhibits import exhibit_files
+from cohortbench.report.figures.charts import ChartAxis, ChartRow, Series, curves, heat_map, marks
+from cohortbench.report.page.layout import MOST_ROWS, shown
+from cohortbench.report.tables.table import TextTable
 
 
 def elements(figure, tag):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from cohortbench.analysis.verdict import verdict
 from cohortbench.report.index import write_index
-from cohortbench.report.layout import MOST_ROWS
+from cohortbench.report.page.layout import MOST_ROWS
 from cohortbench.report.study import study_files
 
 ROWS = "#board tbody tr"

@@ -4,8 +4,8 @@ import numpy as np
 
 from cohortbench.cohorts.cohort import Categories, Cohort, Column
 from cohortbench.outcomes import Outcome
-from cohortbench.report.descriptive import cohort_table, outcome_table
 from cohortbench.report.privacy import masked, masked_table
+from cohortbench.report.tables.patients import cohort_table, outcome_table
 
 
 def cohort_of(x, y, columns, outcome=None):

@@ -7,7 +7,7 @@ import pytest
 from cohortbench.analysis.answers import Pick
 from cohortbench.analysis.inference import Difference, Interval
 from cohortbench.analysis.verdict import verdict
-from cohortbench.report.sentences import brief
+from cohortbench.report.text.sentences import brief
 from tests.analysis.studies import cell, cohort, judged
 
 

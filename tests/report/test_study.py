@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from cohortbench.digests import file_digest
+from cohortbench.report.exhibits import file_stem
 from cohortbench.report.index import verdict_lines
-from cohortbench.report.layout import file_stem
 from cohortbench.report.scores import scores_table
 from cohortbench.report.summary import dataset_summary
 from cohortbench.store.studies import StudyFolder

@@ -25,7 +25,7 @@ from cohortbench.plan.costs import memo_bytes
 from cohortbench.plan.keys import version, versions
 from cohortbench.plan.plan import Plan
 from cohortbench.plan.studies import Study
-from cohortbench.report.estimates import interval_text
+from cohortbench.report.text.estimates import interval_text
 from cohortbench.store.layout import PRIVATE_MODELS
 from cohortbench.store.ownership import Manifest
 from cohortbench.store.writing import write_whole

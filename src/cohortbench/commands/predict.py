@@ -6,7 +6,7 @@ from cohortbench.cohorts.apply import predictors_of, read_patients
 from cohortbench.errors import UserError
 from cohortbench.models.model_file import HOLDS_PATIENT_ROWS, read_model
 from cohortbench.progress import say
-from cohortbench.report.tables import TextTable, Value, as_csv
+from cohortbench.report.tables.table import TextTable, Value, as_csv
 from cohortbench.store.writing import write_whole
 
 

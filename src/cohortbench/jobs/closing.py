@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cohortbench.errors import UserError
 from cohortbench.report.scores import CELL, read_scores, top_rows
-from cohortbench.report.tables import as_text
+from cohortbench.report.tables.table import as_text
 from cohortbench.store.layout import INDEX
 from cohortbench.store.ownership import OwnedFolder
 from cohortbench.words import counted

@@ -65,7 +65,7 @@ def cells(run: Run, receipt: str) -> None:
 
 def scores(run: Run, receipt: str) -> None:
     from cohortbench.report.scores import scores_table
-    from cohortbench.report.tables import as_csv
+    from cohortbench.report.tables.table import as_csv
 
     study = run.plan.studies[_named(run.scores, receipt)]
     folder, basis = run.folders[study.name], _basis(study)

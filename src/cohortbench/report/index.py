@@ -16,7 +16,7 @@ ANSWERS_PRINTED = 2  # which pipeline, and whether it beats the simple alternati
 
 def write_index(results: Path, first: list[StudyFolder]) -> list[Path]:
     """The studies of other configs come after the `first` ones."""
-    from cohortbench.report.templating import page  # a run that stops at scores.csv is spared Jinja
+    from cohortbench.report.page.templating import page  # a run that stops at scores.csv is spared Jinja
 
     folders = [
         each for each in dict.fromkeys([*first, *study_folders(results)]) if (each.path / SCORES).is_file()

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from cohortbench.plan.studies import Study
-from cohortbench.report.tables import TextTable, Value
+from cohortbench.report.tables.table import TextTable, Value
 from cohortbench.specs.metrics import METRICS
 from cohortbench.store.records import read_record
 

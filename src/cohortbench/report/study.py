@@ -6,13 +6,14 @@ from collections import Counter
 from cohortbench.analysis.answers import Winner
 from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.analysis.verdict import mean_ranks, verdict
-from cohortbench.report.chapters import chapter
-from cohortbench.report.layout import Exhibit, exhibit_files, shown
-from cohortbench.report.leaderboard import leaderboard, problem_table
-from cohortbench.report.methods_text import methods_paragraphs, methods_table
-from cohortbench.report.summary import dataset_summary, overview_table, stand_in_labels
-from cohortbench.report.templating import page
-from cohortbench.report.verdict_tables import rank_table
+from cohortbench.report.exhibits import Exhibit, exhibit_files
+from cohortbench.report.page.chapters import chapter
+from cohortbench.report.page.layout import shown
+from cohortbench.report.page.leaderboard import leaderboard
+from cohortbench.report.page.templating import page
+from cohortbench.report.summary import dataset_summary, stand_in_labels
+from cohortbench.report.tables.overview import methods_table, overview_table, problem_table, rank_table
+from cohortbench.report.text.methods import methods_paragraphs
 from cohortbench.words import counted
 
 

@@ -1,6 +1,5 @@
-"""summary.json, and the table that sets the cohorts' winners side by side."""
+"""summary.json: each cohort's size, verdict and winner, for scripts."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from cohortbench.analysis.answers import Rivals, Winner
@@ -8,10 +7,8 @@ from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.papers.rerun import reruns
 from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.analysis.verdict import Verdict
-from cohortbench.report.estimates import interval_text, rarer_name
-from cohortbench.report.sentences import brief
-from cohortbench.report.tables import TextTable, Value
-from cohortbench.report.wording import finite
+from cohortbench.report.text.sentences import brief
+from cohortbench.report.text.wording import finite
 
 
 def dataset_summary(comparison: Comparison, verdict: Verdict | None, stand_in: str | None) -> dict[str, Any]:
@@ -46,21 +43,6 @@ def stand_in_labels(results: StudyResults) -> dict[str, str]:
         for each in (reruns(results) if results.study.design else ())
         if not each.own
     }
-
-
-def overview_table(comparisons: Mapping[str, Comparison], verdicts: Mapping[str, Verdict]) -> TextTable:
-    rows: list[list[Value]] = []
-    for dataset, verdict in verdicts.items():
-        y, winner, events = comparisons[dataset].cohort.y, verdict.winner, verdict.events
-        cautions = [f"too few {rarer_name(events)}"] * (events.too_few_to_choose or events.too_few_to_test)
-        scores: list[Value] = ["no winner", "", None]
-        if isinstance(winner, Winner):
-            scores = [winner.cell.cell.label, interval_text(winner.auc), winner.auc_naive]
-            if not winner.beats_chance:
-                cautions.append("not shown to beat chance" if winner.auc else "no honest estimate")
-        rows.append([dataset, len(y), int(y.sum()), *scores, "; ".join(cautions)])
-    columns = ("Cohort", "Rows", "Events", "Winner", "Nested AUC (95% interval)", "Naive AUC", "Caution")
-    return TextTable("winners", "The winner in each cohort", columns, rows, digits=2)
 
 
 def _winner(winner: Winner, verdict: Verdict) -> dict[str, Any]:

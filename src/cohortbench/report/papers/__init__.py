@@ -2,9 +2,8 @@
 
 from cohortbench.analysis.papers.rerun import reruns
 from cohortbench.analysis.results import StudyResults
-from cohortbench.report.figures import Figure
+from cohortbench.report.exhibits import Exhibit
 from cohortbench.report.papers import aziida2019, desuky2016, hamidi2018, khan2025, umar2021
-from cohortbench.report.tables import TextTable
 
 LAYOUTS = {
     "desuky2016": desuky2016.exhibits,
@@ -15,7 +14,7 @@ LAYOUTS = {
 }
 
 
-def paper_exhibits(results: StudyResults) -> list[TextTable | Figure]:
+def paper_exhibits(results: StudyResults) -> list[Exhibit]:
     """For each dataset, the paper's tables and figures. Empty for a study or design without a layout."""
     layout = LAYOUTS.get(results.study.settings.design or "")
     return [exhibit for rerun in reruns(results) for exhibit in layout(rerun)] if layout else []

@@ -6,11 +6,10 @@ import numpy as np
 
 from cohortbench.analysis.papers.comparators import pairings
 from cohortbench.analysis.papers.rerun import Rerun, Result
-from cohortbench.report.descriptive import cohort_table
+from cohortbench.report.exhibits import Exhibit
 from cohortbench.report.papers.aziida2019_figures import figures
 from cohortbench.report.papers.aziida2019_grid import ABBREVIATIONS, Pair, chosen, pairs
 from cohortbench.report.papers.labels import (
-    Exhibit,
     absent,
     published_label,
     table,
@@ -29,7 +28,8 @@ from cohortbench.report.papers.layouts import (
     stacked,
 )
 from cohortbench.report.privacy import masked
-from cohortbench.report.tables import TextTable, Value
+from cohortbench.report.tables.patients import cohort_table
+from cohortbench.report.tables.table import TextTable, Value
 
 PARTS = ("as_published", "leak_free")
 KERNELS = {"Linear": "SVM, linear", "Radial": "SVM", "Polynomial": "SVM, polynomial"}

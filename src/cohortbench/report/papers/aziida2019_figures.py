@@ -9,9 +9,10 @@ from matplotlib.ticker import MaxNLocator
 
 from cohortbench.analysis.papers.rerun import Rerun, Result
 from cohortbench.methods.base import SelectionDetails
-from cohortbench.report.figures import COLOURS
+from cohortbench.report.exhibits import Exhibit
+from cohortbench.report.figures.figure import COLOURS
 from cohortbench.report.papers.aziida2019_grid import CLASSIFIERS, Pair, pairs
-from cohortbench.report.papers.labels import Exhibit, absent, figure, shortened, why_not
+from cohortbench.report.papers.labels import absent, figure, shortened, why_not
 from cohortbench.report.papers.maps import components_figure, map_figure
 
 RANKINGS = {

@@ -1,7 +1,7 @@
 """Tables 3 to 5 of Desuky and El Bakrawy (2016)."""
 
 from cohortbench.analysis.papers.rerun import Rerun
-from cohortbench.report.papers.labels import Exhibit
+from cohortbench.report.exhibits import Exhibit
 from cohortbench.report.papers.layouts import Line, Measure, percent, side_by_side, stacked
 
 TECHNIQUES = ("Naive Bayes", "Simple logistic", "Multilayer perceptron", "J48")

@@ -6,9 +6,10 @@ import numpy as np
 
 from cohortbench.analysis.papers.rerun import Rerun, Result
 from cohortbench.arrays import Floats
-from cohortbench.report.papers.labels import Exhibit, absent, published_label, table, why_not
+from cohortbench.report.exhibits import Exhibit
+from cohortbench.report.papers.labels import absent, published_label, table, why_not
 from cohortbench.report.papers.layouts import MEAN_AND_SD, mean_and_sd, percent
-from cohortbench.report.tables import TextTable, Value
+from cohortbench.report.tables.table import TextTable, Value
 from cohortbench.specs.metrics import COUNTS, total_cost
 
 SELECTORS = {"No selection": "none", "Selection": "Relief, then genetic"}

@@ -6,9 +6,10 @@ import numpy as np
 from cohortbench.analysis.curves import calibration_curve
 from cohortbench.analysis.inference import delong_interval
 from cohortbench.analysis.papers.rerun import Rerun, Result
-from cohortbench.report.figures import COLOURS
+from cohortbench.report.exhibits import Exhibit
+from cohortbench.report.figures.figure import COLOURS
 from cohortbench.report.papers.khan2025_cohort import cohort_tables
-from cohortbench.report.papers.labels import Exhibit, absent, figure, published_label, table, with_interval
+from cohortbench.report.papers.labels import absent, figure, published_label, table, with_interval
 from cohortbench.report.papers.layouts import (
     ACCURACY,
     AUC,
@@ -21,7 +22,7 @@ from cohortbench.report.papers.layouts import (
     side_by_side,
     stacked,
 )
-from cohortbench.report.tables import TextTable, Value
+from cohortbench.report.tables.table import TextTable, Value
 
 CLASSIFIERS = (
     "Logistic regression",

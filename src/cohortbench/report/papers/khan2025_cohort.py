@@ -7,7 +7,7 @@ from cohortbench.analysis.papers.rerun import Rerun
 from cohortbench.arrays import Floats
 from cohortbench.report.papers.labels import absent, published_label, table
 from cohortbench.report.privacy import MASKED, MASKING_NOTE, SMALLEST, masked, masked_table
-from cohortbench.report.tables import TextTable, Value
+from cohortbench.report.tables.table import TextTable, Value
 
 MOST_CORRELATED = 12
 MOST_CATEGORIES = 12

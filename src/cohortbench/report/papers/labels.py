@@ -6,10 +6,9 @@ import matplotlib.figure
 
 from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.papers.rerun import Rerun, Result
-from cohortbench.report.figures import Figure, drawn
-from cohortbench.report.tables import TextTable, Value
+from cohortbench.report.figures.figure import Figure, drawn
+from cohortbench.report.tables.table import TextTable, Value
 
-Exhibit = TextTable | Figure
 WARNINGS_SHOWN = 3
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from cohortbench.analysis.papers.rerun import Rerun, Result
 from cohortbench.arrays import Floats
 from cohortbench.report.papers.labels import published_label, table
-from cohortbench.report.tables import TextTable, Value
+from cohortbench.report.tables.table import TextTable, Value
 from cohortbench.specs.metrics import METRICS
 
 MEAN_AND_SD = "As-published figures are means over seeds, with the SD in brackets."

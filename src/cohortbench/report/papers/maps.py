@@ -11,8 +11,9 @@ from matplotlib.ticker import MaxNLocator
 from cohortbench.analysis.papers.maps import Plane, SelfOrganisingMap, principal_plane, self_organising_map
 from cohortbench.analysis.papers.rerun import Rerun
 from cohortbench.arrays import Flags, Floats, Ints
-from cohortbench.report.figures import COLOURS
-from cohortbench.report.papers.labels import Exhibit, absent, figure, shortened
+from cohortbench.report.exhibits import Exhibit
+from cohortbench.report.figures.figure import COLOURS
+from cohortbench.report.papers.labels import absent, figure, shortened
 from cohortbench.report.privacy import SMALLEST
 
 MOST_POINTS = 600

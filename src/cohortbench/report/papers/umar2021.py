@@ -6,8 +6,9 @@ import matplotlib.figure
 import numpy as np
 
 from cohortbench.analysis.papers.rerun import Rerun, Result
-from cohortbench.report.figures import COLOURS
-from cohortbench.report.papers.labels import Exhibit, figure, published_label, table, with_shares
+from cohortbench.report.exhibits import Exhibit
+from cohortbench.report.figures.figure import COLOURS
+from cohortbench.report.papers.labels import figure, published_label, table, with_shares
 from cohortbench.report.papers.layouts import (
     ACCURACY,
     AUC,
@@ -18,7 +19,7 @@ from cohortbench.report.papers.layouts import (
     stacked,
 )
 from cohortbench.report.papers.maps import components_figure
-from cohortbench.report.tables import TextTable
+from cohortbench.report.tables.table import TextTable
 
 SELECTORS = ("All features", "Chi-square", "Genetic algorithm", "PCA", "Chi-square of counts")
 CLASSIFIERS = ("Logistic regression", "SVM", "Naive Bayes")

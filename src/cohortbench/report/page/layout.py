@@ -1,16 +1,15 @@
-"""What a page is made of, and how its tables and figures are saved."""
+"""What a page is made of, and how it shows tables and figures."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from cohortbench.digests import digest
-from cohortbench.report.figures import Figure
-from cohortbench.report.tables import TextTable, as_csv, as_latex, as_markdown
+from cohortbench.report.exhibits import Exhibit, file_stem
+from cohortbench.report.figures.figure import Figure
+from cohortbench.report.tables.table import TextTable
 
-Exhibit = TextTable | Figure
 MOST_ROWS, MOST_COLUMNS = 400, 40  # of a table on the page; its files are whole
 _FIGURES = re.compile(r"(|[<>]?[−+-]?[\d.,]+%?([ \d.,%()/±−+-]|to)*|masked|undefined)")
 
@@ -44,28 +43,6 @@ class ShownFigure:
 
 def shown(exhibit: Exhibit) -> ShownTable | ShownFigure:
     return _shown_table(exhibit) if isinstance(exhibit, TextTable) else _shown_figure(exhibit)
-
-
-def exhibit_files(exhibits: Iterable[Exhibit]) -> Iterator[tuple[str, str]]:
-    """Paths inside a study's folder, with their content."""
-    taken: set[str] = set()
-    for exhibit in exhibits:
-        stem = ("figures/" if isinstance(exhibit, Figure) else "tables/") + file_stem(exhibit.name)
-        while stem.casefold() in taken:
-            stem += "_"
-        taken.add(stem.casefold())
-        if isinstance(exhibit, Figure):
-            yield f"{stem}.svg", exhibit.svg
-        else:
-            yield f"{stem}.md", as_markdown(exhibit)
-            yield f"{stem}.csv", as_csv(exhibit)
-            yield f"{stem}.tex", as_latex(exhibit)
-
-
-def file_stem(name: str) -> str:
-    """A name that any file system and LaTeX accept. Where it had to change, a hash keeps it distinct."""
-    plain = re.sub(r"[^A-Za-z0-9_-]+", "_", name).lstrip("-")[-120:]
-    return name if plain == name else f"{plain}-{digest(name)[:6]}"
 
 
 def _shown_table(table: TextTable) -> ShownTable:

@@ -15,16 +15,18 @@ from cohortbench.analysis.answers import (
 from cohortbench.analysis.results import Comparison
 from cohortbench.analysis.verdict import Verdict
 from cohortbench.plan.studies import Study
-from cohortbench.report import verdict_figures as figures
-from cohortbench.report.descriptive import cohort_table, outcome_table
-from cohortbench.report.figures import Figure
-from cohortbench.report.grids import grid_tables, heat_maps
-from cohortbench.report.layout import Exhibit, Section
-from cohortbench.report.sentences import QUESTIONS, Brief, brief
-from cohortbench.report.tables import TextTable, Value
-from cohortbench.report.verdict_tables import VerdictTables
-from cohortbench.report.wording import in_words, percent
-from cohortbench.words import counted
+from cohortbench.report.exhibits import Exhibit
+from cohortbench.report.figures import verdict as figures
+from cohortbench.report.figures.figure import Figure
+from cohortbench.report.figures.grids import heat_maps
+from cohortbench.report.page.layout import Section
+from cohortbench.report.tables.grids import grid_tables
+from cohortbench.report.tables.patients import cohort_table, outcome_table
+from cohortbench.report.tables.table import TextTable, Value
+from cohortbench.report.tables.verdict import VerdictTables
+from cohortbench.report.text.estimates import cohort_facts
+from cohortbench.report.text.sentences import QUESTIONS, Brief, brief
+from cohortbench.report.text.wording import in_words
 
 MOST_PREDICTORS = 300  # in the cohort table
 LONG = 40  # rows, past which a table starts folded away
@@ -109,15 +111,6 @@ def _patients(comparison: Comparison) -> Section:
     notes += [f"Data: {source.credit}" for source in comparison.cohort_spec.sources if source.credit]
     short, long = ([table for table in tables if (len(table.rows) > LONG) == side] for side in (False, True))
     return Section("Who are the patients?", _filled(short), long, notes)
-
-
-def cohort_facts(comparison: Comparison) -> str:
-    cohort = comparison.cohort
-    people = counted(len(cohort.y), "patient" if cohort.groups is None else "row")
-    if cohort.partition and not comparison.cohort_spec.site:
-        people += f" ({int((cohort.partition.codes > 0).sum()):,} set aside for testing)"
-    events = f"{counted(int(cohort.y.sum()), 'event')} ({percent(cohort.y.mean())})"
-    return f"{people}, {events} and {counted(len(cohort.columns), 'predictor')}"
 
 
 def _is_public(comparison: Comparison) -> bool:

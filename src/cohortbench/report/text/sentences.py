@@ -16,7 +16,7 @@ from cohortbench.analysis.answers import (
 )
 from cohortbench.analysis.candidates import PLAIN_LOGISTIC
 from cohortbench.analysis.verdict import Verdict
-from cohortbench.report.estimates import (
+from cohortbench.report.text.estimates import (
     direction,
     interval_text,
     paired_direction,
@@ -25,7 +25,7 @@ from cohortbench.report.estimates import (
     rival_text,
     score_name,
 )
-from cohortbench.report.wording import decimal, in_words, percent, roughly
+from cohortbench.report.text.wording import decimal, in_words, percent, roughly
 from cohortbench.words import counted
 
 QUESTIONS = (

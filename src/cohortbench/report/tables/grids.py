@@ -1,4 +1,4 @@
-"""Every cell beside the others: selector by classifier, resampling and cost tables, and heat maps."""
+"""Every cell beside the others: selector by classifier, resampling and cost tables."""
 
 from collections.abc import Iterable, Sequence
 from statistics import fmean
@@ -7,18 +7,14 @@ import numpy as np
 
 from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.results import Comparison
-from cohortbench.arrays import Floats
 from cohortbench.config.sections import Metric
 from cohortbench.plan.studies import Study
-from cohortbench.report.charts import heat_map
-from cohortbench.report.figures import Figure
-from cohortbench.report.tables import TextTable, Value
-from cohortbench.report.wording import decimal, heading, metric_name, ratio_name
+from cohortbench.report.tables.table import TextTable, Value
+from cohortbench.report.text.wording import heading, metric_name, ratio_name
 from cohortbench.specs.metrics import METRICS, total_cost
 
 SELECTOR, CLASSIFIER, RESAMPLING = range(3)
 AXES = ("Selector", "Classifier", "Resampling")
-HEAT_ROWS, HEAT_COLUMNS = 40, 24
 AVERAGED = ("auc", "sensitivity", "specificity", "balanced_accuracy", "brier")
 NAIVE = "These scores are naive: the best of many is flattered by the search."
 
@@ -39,24 +35,24 @@ def grid_tables(comparison: Comparison, study: Study) -> list[TextTable]:
 
 def selector_table(comparison: Comparison, study: Study) -> TextTable:
     """Every cell's score: selectors by classifiers, once for each resampling."""
-    metric, classifiers = study.settings.metric, _labels(comparison.cells, CLASSIFIER)
+    metric, classifiers = study.settings.metric, labels_along(comparison.cells, CLASSIFIER)
     scores: dict[tuple[str, str], dict[str, float | None]] = {}
     for each in comparison.cells:
         row = scores.setdefault((each.cell.resampling.label, each.cell.selector.label), {})
         row[each.cell.classifier.label] = score_of(each, metric)
-    order = {label: at for at, label in enumerate(_labels(comparison.cells, RESAMPLING))}
+    order = {label: at for at, label in enumerate(labels_along(comparison.cells, RESAMPLING))}
     rows: list[list[Value]] = [
         [*key, *map(scores[key].get, classifiers)] for key in sorted(scores, key=lambda key: order[key[0]])
     ]
     title = f"{heading(metric_name(metric))} by selector and classifier"
-    name, title = _named(comparison, study, "selector-by-classifier", title)
+    name, title = name_and_title(comparison, study, "selector-by-classifier", title)
     notes = [NAIVE, "An empty place has no score; scores.csv gives the reason for a skipped or failed cell."]
     columns = ("Resampling", "Selector", *classifiers)
     return TextTable(name, title, columns, rows, notes, 1 if metric.ratio else 3)
 
 
 def resampling_table(comparison: Comparison, study: Study) -> TextTable:
-    groups: dict[str, list[Candidate]] = {label: [] for label in _labels(comparison.cells, RESAMPLING)}
+    groups: dict[str, list[Candidate]] = {label: [] for label in labels_along(comparison.cells, RESAMPLING)}
     for each in comparison.scored:
         groups[each.cell.resampling.label].append(each)
 
@@ -85,7 +81,7 @@ def resampling_table(comparison: Comparison, study: Study) -> TextTable:
         "change is against the same selector and classifier without resampling."
     )
     return TextTable(
-        *_named(comparison, study, "resampling", "Mean scores by resampling"), columns, rows, [note]
+        *name_and_title(comparison, study, "resampling", "Mean scores by resampling"), columns, rows, [note]
     )
 
 
@@ -112,59 +108,11 @@ def cost_table(comparison: Comparison, study: Study) -> TextTable:
         "averaged over repeats."
     )
     return TextTable(
-        *_named(comparison, study, "cost", "Total cost by ratio"), columns, rows, [note, NAIVE], 1
+        *name_and_title(comparison, study, "cost", "Total cost by ratio"), columns, rows, [note, NAIVE], 1
     )
 
 
-def heat_maps(comparison: Comparison, study: Study) -> list[Figure]:
-    """Classifiers against selectors, and against resampling, with the third axis held at its plainest."""
-    if comparison.part.protocol.as_published or not comparison.scored:
-        return []
-    maps = [
-        _heat_map(comparison, study, SELECTOR, RESAMPLING),
-        _heat_map(comparison, study, RESAMPLING, SELECTOR),
-    ]
-    return [each for each in maps if each]
-
-
-def _heat_map(comparison: Comparison, study: Study, down: int, held: int) -> Figure | None:
-    metric, options = study.settings.metric, _labels(comparison.scored, held)
-    plainest = "none" if "none" in options else options[0]
-    cells = [each for each in comparison.cells if each.cell.choices[held].label == plainest]
-    every_row, every_column = _labels(cells, down), _labels(cells, CLASSIFIER)
-    if len(every_row) == 1 and (down == RESAMPLING or len(every_column) == 1):
-        return None
-    rows, columns = every_row[:HEAT_ROWS], every_column[:HEAT_COLUMNS]
-    placed = {(each.cell.choices[down].label, each.cell.classifier.label): each for each in cells}
-    boxes = [[placed.get((row, column)) for column in columns] for row in rows]
-    scores = np.array([[each and score_of(each, metric) for each in row] for row in boxes], dtype=float)
-    if np.isnan(scores).all():
-        return None
-    texts = [[_box_text(each, metric) for each in row] for row in boxes]
-    title = f"{heading(metric_name(metric))} by {AXES[down].lower()} and classifier"
-    caption = f"{AXES[held]}: {plainest}. Darker is better. {NAIVE}"
-    if (rows, columns) != (every_row, every_column):
-        caption += f" Only the first {len(rows)} rows and {len(columns)} columns are drawn."
-    name, title = _named(comparison, study, f"{AXES[down].lower()}-by-classifier", title)
-    return heat_map(name, title, caption, rows, columns, texts, _darkness(scores, metric))
-
-
-def _darkness(scores: Floats, metric: Metric) -> Floats:
-    """AUC has one scale everywhere, from chance to perfect, so that noise never looks like a pattern."""
-    if metric.name == "auc":
-        return np.clip(2 * scores - 1, 0, 1)
-    better = scores if metric.higher_is_better else -scores
-    return (better - np.nanmin(better)) / (np.nanmax(better) - np.nanmin(better) or 1)
-
-
-def _box_text(scored: Candidate | None, metric: Metric) -> str:
-    if scored is None or not scored.ok:
-        return scored.record.status if scored else ""
-    score = score_of(scored, metric)
-    return "undefined" if score is None else decimal(score, 0 if metric.ratio else 3)
-
-
-def _named(comparison: Comparison, study: Study, name: str, title: str) -> tuple[str, str]:
+def name_and_title(comparison: Comparison, study: Study, name: str, title: str) -> tuple[str, str]:
     """A design has several parts, of which some are flawed: their tables say which they belong to."""
     dataset, part = comparison.dataset, comparison.part
     if study.design:
@@ -172,7 +120,7 @@ def _named(comparison: Comparison, study: Study, name: str, title: str) -> tuple
     return f"{dataset}-{name}", f"{title}: {dataset}"
 
 
-def _labels(cells: Sequence[Candidate], axis: int) -> list[str]:
+def labels_along(cells: Sequence[Candidate], axis: int) -> list[str]:
     return list(dict.fromkeys(each.cell.choices[axis].label for each in cells))
 
 

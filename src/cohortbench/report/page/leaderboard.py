@@ -1,6 +1,6 @@
-"""Every cell of a study as the page's script needs it, and the cells that have no score or a warning."""
+"""Every cell of a study as the page's script needs it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +8,9 @@ from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.config.sections import Metric
 from cohortbench.plan.studies import Study
-from cohortbench.report.grids import AXES, score_of
-from cohortbench.report.tables import TextTable, Value
-from cohortbench.report.wording import finite, heading, in_words, metric_name
+from cohortbench.report.tables.grids import AXES, score_of
+from cohortbench.report.tables.table import TextTable, Value
+from cohortbench.report.text.wording import finite, heading, metric_name
 
 SHOWN = ("auc", "sensitivity", "specificity", "accuracy", "f1", "average_precision", "brier")
 PRINTED = 10  # rows of each dataset and part, where there is no script to turn the pages
@@ -57,36 +57,6 @@ def leaderboard(results: StudyResults, winners: Collection[str]) -> Leaderboard:
         for each in metrics
     ]
     return Leaderboard({"facets": facets, "metrics": columns, "words": list(words), "rows": rows}, top)
-
-
-def problem_table(results: StudyResults) -> TextTable:
-    """A row for each reason or warning, failures first."""
-    groups: dict[tuple[str, str, str], list[str]] = {}
-    for comparison in results.comparisons:
-        where = comparison.dataset
-        if results.study.design:
-            where += f" ({comparison.part.protocol.label})"
-        for each in _with_baseline(comparison):
-            record = each.record
-            said = (
-                [("warning", text) for text in record.warnings]
-                if each.ok
-                else [(record.status, record.reason)]
-            )
-            for kind, text in said:
-                groups.setdefault((kind, where, text), []).append(each.cell.label)
-    rows: list[list[Value]] = [
-        [where, kind, len(labels), text, in_words(labels, 2)]
-        for (kind, where, text), labels in sorted(groups.items(), key=lambda group: group[0][0])
-    ]
-    columns = ("Dataset", "Status", "Cells", "Reason", "Which")
-    return TextTable("problems", "Failed and skipped cells, and warnings", columns, rows)
-
-
-def _with_baseline(comparison: Comparison) -> Iterator[Candidate]:
-    yield from comparison.cells
-    if comparison.baseline and all(each.cell is not comparison.baseline.cell for each in comparison.cells):
-        yield comparison.baseline
 
 
 def _metrics(study: Study) -> list[Metric]:

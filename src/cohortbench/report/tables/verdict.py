@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 from cohortbench.analysis.answers import (
     Paired,
-    Ranking,
     ResamplingEffects,
-    RiskEffect,
     Risks,
     Rivals,
     SelectionEffects,
@@ -15,10 +13,10 @@ from cohortbench.analysis.answers import (
     Winner,
 )
 from cohortbench.analysis.verdict import Verdict
-from cohortbench.report.estimates import interval_text, rarer_name, rival_text, score_name
 from cohortbench.report.privacy import MASKED, MASKING_NOTE, Count, masked_groups
-from cohortbench.report.tables import TextTable, Value
-from cohortbench.report.wording import heading, p_text, ratio_name, roughly
+from cohortbench.report.tables.table import TextTable, Value
+from cohortbench.report.text.estimates import interval_text, rarer_name, risk_effects, rival_text, score_name
+from cohortbench.report.text.wording import heading, p_text, ratio_name, roughly
 
 ADJUSTED = "Intervals are 95% and unadjusted; p-values have Holm's adjustment."
 Rows = list[list[Value]]
@@ -248,21 +246,6 @@ class VerdictTables:
     ) -> TextTable:
         dataset = self.verdict.dataset
         return TextTable(f"{dataset}-{name}", f"{title}: {dataset}", columns, rows, notes, digits)
-
-
-def risk_effects(resampling: ResamplingEffects) -> list[tuple[str, RiskEffect]]:
-    return [
-        (each.resampling, each.risks) for each in resampling.effects if isinstance(each.risks, RiskEffect)
-    ]
-
-
-def rank_table(ranking: Ranking) -> TextTable:
-    rows: Rows = [[each.method, each.mean_rank, *each.ranks] for each in ranking.methods]
-    notes = ["1 is best. Ranks describe these cohorts, and are no test of a difference."]
-    if ranking.left_out:
-        notes.append(f"Left out, for lack of a score in some cohort: {', '.join(ranking.left_out)}.")
-    columns = (heading(ranking.axis), "Mean rank", *ranking.datasets)
-    return TextTable(f"ranks-{ranking.axis}", f"Mean rank by {ranking.axis}", columns, rows, notes, 1)
 
 
 def _paired(paired: Paired) -> list[Value]:

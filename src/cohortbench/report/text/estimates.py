@@ -1,10 +1,12 @@
-"""How the verdict's estimates and pipelines are written."""
+"""How the verdict's estimates, pipelines and cohorts are written."""
 
-from cohortbench.analysis.answers import Events, Paired, Rival
+from cohortbench.analysis.answers import Events, Paired, ResamplingEffects, RiskEffect, Rival
 from cohortbench.analysis.inference import Interval
+from cohortbench.analysis.results import Comparison
 from cohortbench.config.sections import Metric
 from cohortbench.plan.cells import Cell
-from cohortbench.report.wording import decimal, metric_name, percent
+from cohortbench.report.text.wording import decimal, metric_name, percent
+from cohortbench.words import counted
 
 LEVEL = 0.05
 
@@ -47,3 +49,18 @@ def rival_text(rival: Rival) -> str:
 def score_name(metric: Metric) -> str:
     """The verdict's costs are per patient, where the leaderboard's are totals."""
     return metric_name(metric).replace("cost", "cost per patient")
+
+
+def risk_effects(resampling: ResamplingEffects) -> list[tuple[str, RiskEffect]]:
+    return [
+        (each.resampling, each.risks) for each in resampling.effects if isinstance(each.risks, RiskEffect)
+    ]
+
+
+def cohort_facts(comparison: Comparison) -> str:
+    cohort = comparison.cohort
+    people = counted(len(cohort.y), "patient" if cohort.groups is None else "row")
+    if cohort.partition and not comparison.cohort_spec.site:
+        people += f" ({int((cohort.partition.codes > 0).sum()):,} set aside for testing)"
+    events = f"{counted(int(cohort.y.sum()), 'event')} ({percent(cohort.y.mean())})"
+    return f"{people}, {events} and {counted(len(cohort.columns), 'predictor')}"

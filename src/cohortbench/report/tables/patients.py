@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from cohortbench.arrays import Floats, Ints
 from cohortbench.cohorts.cohort import Cohort, Column
 from cohortbench.report.privacy import MASKED, MASKING_NOTE, SMALLEST, masked, masked_table, with_share
-from cohortbench.report.tables import TextTable, Value
-from cohortbench.report.wording import roughly
+from cohortbench.report.tables.table import TextTable, Value
+from cohortbench.report.text.wording import roughly
 
 MOST_LEVELS = 12
 

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cohortbench.arrays import Floats
-from cohortbench.report.figures import COLOURS, Figure
-from cohortbench.report.templating import filled
-from cohortbench.report.wording import decimal
+from cohortbench.report.figures.figure import COLOURS, Figure
+from cohortbench.report.page.templating import filled
+from cohortbench.report.text.wording import decimal
 
 WIDTH = 360
 LETTER = 6.4  # the width in pixels to allow for a character

@@ -8,9 +8,9 @@ import numpy as np
 from cohortbench.analysis.answers import Kept, Paired, Risks, Rival, SelectionEffects, Winner
 from cohortbench.analysis.curves import PrecisionRecallCurve, RocCurve
 from cohortbench.analysis.inference import Interval
-from cohortbench.report.charts import GREY, INK, ChartAxis, ChartRow, Series, curves, marks
-from cohortbench.report.figures import COLOURS, Figure
-from cohortbench.report.wording import decimal, heading
+from cohortbench.report.figures.charts import GREY, INK, ChartAxis, ChartRow, Series, curves, marks
+from cohortbench.report.figures.figure import COLOURS, Figure
+from cohortbench.report.text.wording import decimal, heading
 
 WINNER, BASELINE = COLOURS[:2]
 LOGISTIC = "Plain logistic regression"

@@ -7,12 +7,8 @@ from cohortbench.analysis.answers import ResamplingEffects, Risks, Rivals, Selec
 from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.analysis.verdict import Verdict
 from cohortbench.config.protocol import Protocol, Validation
-from cohortbench.report.chapters import cohort_facts
-from cohortbench.report.estimates import score_name
-from cohortbench.report.tables import TextTable, Value
-from cohortbench.report.verdict_tables import risk_effects
-from cohortbench.report.wording import in_words
-from cohortbench.specs.choices import Choice
+from cohortbench.report.text.estimates import cohort_facts, risk_effects, score_name
+from cohortbench.report.text.wording import in_words
 from cohortbench.words import counted
 
 IMPUTATION = {
@@ -46,32 +42,6 @@ def methods_paragraphs(results: StudyResults, verdicts: Sequence[Verdict]) -> li
         origin = origin.rstrip(". \n") + "."
         return [" ".join(each) for each in ([origin, *data, *_software(results)], *parts)]
     return [" ".join([*data, *parts[0], *dict.fromkeys(_analysis(verdicts)), *_software(results)])]
-
-
-def methods_table(results: StudyResults) -> TextTable:
-    """Each method with every option, the defaults included."""
-    choices = {(each.axis, each.label): each for cell in results.study.cells for each in cell.choices}
-    rows: list[list[Value]] = [
-        [
-            axis,
-            label,
-            choice.spec.summary.replace("`", ""),
-            _settings(choice),
-            choice.spec.source.replace("`", ""),
-        ]
-        for (axis, label), choice in sorted(choices.items(), key=lambda item: item[0][0])
-        if choice.name != "none"
-    ]
-    return TextTable(
-        "methods",
-        "The methods and their settings",
-        ("Kind", "Method", "What it does", "Settings", "After"),
-        rows,
-    )
-
-
-def _settings(choice: Choice) -> str:
-    return Choice(choice.axis, "", choice.settings, choice.settings).label[1:-1]
 
 
 def _data(comparison: Comparison) -> str:

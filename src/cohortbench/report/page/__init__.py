@@ -1,0 +1,1 @@
+"""What goes where on the HTML pages, and their templates."""

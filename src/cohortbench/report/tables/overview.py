@@ -1,0 +1,92 @@
+"""The tables about a whole study: its winners, mean ranks, problems and methods."""
+
+from collections.abc import Iterator, Mapping
+
+from cohortbench.analysis.answers import Ranking, Winner
+from cohortbench.analysis.candidates import Candidate
+from cohortbench.analysis.results import Comparison, StudyResults
+from cohortbench.analysis.verdict import Verdict
+from cohortbench.report.tables.table import TextTable, Value
+from cohortbench.report.text.estimates import interval_text, rarer_name
+from cohortbench.report.text.wording import heading, in_words
+from cohortbench.specs.choices import Choice
+
+
+def overview_table(comparisons: Mapping[str, Comparison], verdicts: Mapping[str, Verdict]) -> TextTable:
+    rows: list[list[Value]] = []
+    for dataset, verdict in verdicts.items():
+        y, winner, events = comparisons[dataset].cohort.y, verdict.winner, verdict.events
+        cautions = [f"too few {rarer_name(events)}"] * (events.too_few_to_choose or events.too_few_to_test)
+        scores: list[Value] = ["no winner", "", None]
+        if isinstance(winner, Winner):
+            scores = [winner.cell.cell.label, interval_text(winner.auc), winner.auc_naive]
+            if not winner.beats_chance:
+                cautions.append("not shown to beat chance" if winner.auc else "no honest estimate")
+        rows.append([dataset, len(y), int(y.sum()), *scores, "; ".join(cautions)])
+    columns = ("Cohort", "Rows", "Events", "Winner", "Nested AUC (95% interval)", "Naive AUC", "Caution")
+    return TextTable("winners", "The winner in each cohort", columns, rows, digits=2)
+
+
+def rank_table(ranking: Ranking) -> TextTable:
+    rows: list[list[Value]] = [[each.method, each.mean_rank, *each.ranks] for each in ranking.methods]
+    notes = ["1 is best. Ranks describe these cohorts, and are no test of a difference."]
+    if ranking.left_out:
+        notes.append(f"Left out, for lack of a score in some cohort: {', '.join(ranking.left_out)}.")
+    columns = (heading(ranking.axis), "Mean rank", *ranking.datasets)
+    return TextTable(f"ranks-{ranking.axis}", f"Mean rank by {ranking.axis}", columns, rows, notes, 1)
+
+
+def problem_table(results: StudyResults) -> TextTable:
+    """A row for each reason or warning, failures first."""
+    groups: dict[tuple[str, str, str], list[str]] = {}
+    for comparison in results.comparisons:
+        where = comparison.dataset
+        if results.study.design:
+            where += f" ({comparison.part.protocol.label})"
+        for each in _with_baseline(comparison):
+            record = each.record
+            said = (
+                [("warning", text) for text in record.warnings]
+                if each.ok
+                else [(record.status, record.reason)]
+            )
+            for kind, text in said:
+                groups.setdefault((kind, where, text), []).append(each.cell.label)
+    rows: list[list[Value]] = [
+        [where, kind, len(labels), text, in_words(labels, 2)]
+        for (kind, where, text), labels in sorted(groups.items(), key=lambda group: group[0][0])
+    ]
+    columns = ("Dataset", "Status", "Cells", "Reason", "Which")
+    return TextTable("problems", "Failed and skipped cells, and warnings", columns, rows)
+
+
+def _with_baseline(comparison: Comparison) -> Iterator[Candidate]:
+    yield from comparison.cells
+    if comparison.baseline and all(each.cell is not comparison.baseline.cell for each in comparison.cells):
+        yield comparison.baseline
+
+
+def methods_table(results: StudyResults) -> TextTable:
+    """Each method with every option, the defaults included."""
+    choices = {(each.axis, each.label): each for cell in results.study.cells for each in cell.choices}
+    rows: list[list[Value]] = [
+        [
+            axis,
+            label,
+            choice.spec.summary.replace("`", ""),
+            _settings(choice),
+            choice.spec.source.replace("`", ""),
+        ]
+        for (axis, label), choice in sorted(choices.items(), key=lambda item: item[0][0])
+        if choice.name != "none"
+    ]
+    return TextTable(
+        "methods",
+        "The methods and their settings",
+        ("Kind", "Method", "What it does", "Settings", "After"),
+        rows,
+    )
+
+
+def _settings(choice: Choice) -> str:
+    return Choice(choice.axis, "", choice.settings, choice.settings).label[1:-1]

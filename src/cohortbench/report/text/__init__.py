@@ -1,0 +1,1 @@
+"""Numbers, sentences and the methods paragraph, as a reader sees them."""
