@@ -123,6 +123,14 @@ def test_no_page_is_wider_than_a_phone_or_a_sheet_of_paper(reports, visit):
         assert page.evaluate("document.documentElement.scrollWidth") <= 688, report.name
 
 
+def test_a_table_fits_the_sheet_in_a_far_wider_font(reports, visit):
+    for name in ("main", "wards", "paper"):
+        page = visit(reports[name].folder / "report.html", viewport={"width": 688, "height": 1000})
+        page.emulate_media(media="print")
+        page.evaluate("document.body.style.cssText = 'font-family: monospace; letter-spacing: 0.3em'")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 688, name
+
+
 def test_the_index_leads_to_a_study_with_an_odd_name(reports, visit):
     page = visit(write_index(reports["main"].plan.results, [])[0])
     assert "côté <a>" in page.locator("dt").all_inner_texts()

@@ -30,6 +30,7 @@ class ShownTable:
     columns: Sequence[str]
     rows: list[list[str]]
     kinds: list[str]  # for each column, its class in the style sheet
+    letters: list[int]  # for each column, the width that it needs on paper
     notes: list[str]
 
 
@@ -51,7 +52,14 @@ def _shown_table(table: TextTable) -> ShownTable:
     if len(rows) < len(table.rows) or len(columns) < len(table.columns):
         notes.append(f"This table is cut short. All of it is in tables/{file_stem(table.name)}.csv.")
     kinds = [_kind([row[at] for row in rows]) for at in range(len(columns))]
-    return ShownTable(table.title, columns, rows, kinds, notes)
+    letters = [_letters(texts) for texts in zip(columns, *rows, strict=True)]
+    return ShownTable(table.title, columns, rows, kinds, letters, notes)
+
+
+def _letters(texts: Sequence[str]) -> int:
+    """The longest word, if it is of ordinary length, and two letters for the cell's padding."""
+    longest = max(map(len, " ".join(texts).split()), default=1)
+    return min(longest, 16) + 2
 
 
 def _kind(texts: list[str]) -> str:
