@@ -38,6 +38,12 @@ def test_users_text_appears_unchanged_and_makes_no_element(reports, visit, hosti
     assert page.locator("td b, svg b").count() == 0
 
 
+def test_no_id_is_on_the_page_twice(reports, visit):
+    page = visit(reports["many #1"].folder / "report.html")
+    ids = page.locator("[id]").evaluate_all("all => all.map((each) => each.id)")
+    assert len(set(ids)) == len(ids)
+
+
 def test_the_leaderboard_sorts_and_filters(reports, visit):
     page = visit(reports["main"].folder / "report.html")
     assert page.locator(f"{ROWS}.won").count() == 1

@@ -180,9 +180,11 @@ def test_a_design_leads_with_its_paper_and_names_no_winner(reports):
         assert f"({part.protocol.label})" in path.read_text()
 
 
-def test_the_end_of_a_run_imports_no_numerical_library():
-    code = "import sys, cohortbench.report.index; sys.exit('numpy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+@pytest.mark.parametrize("module", ["index", "scores", "tables.table"])
+def test_the_end_of_a_run_imports_no_slow_library(module):
+    code = f"import sys, cohortbench.report.{module}; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"numpy", "jinja2", "matplotlib"} & set(imported)
 
 
 def test_the_change_in_brier_score_is_of_the_corrected_risks(reports):

@@ -71,6 +71,6 @@ def study_files(results: StudyResults) -> dict[str, str]:
 def _paper_exhibits(results: StudyResults) -> list[Exhibit]:
     if results.study.design is None:
         return []
-    from cohortbench.report.papers import paper_exhibits  # imports matplotlib, which other studies do without
+    from cohortbench.report.papers import paper_exhibits  # slow to import, and only designs need it
 
     return paper_exhibits(results)

@@ -1,52 +1,64 @@
-"""Figures as SVG, in one style and in colours that colour-blind readers can tell apart."""
+"""A figure keeps its chart, so the same drawing can be saved as SVG, PDF, TIFF or PNG."""
 
 import io
-from collections.abc import Callable
+import re
+import warnings
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cached_property
+from html import escape
+from typing import Any, Literal, Protocol
 
-from cycler import cycler
+import matplotlib.style
 
-if TYPE_CHECKING:
-    import matplotlib.figure
+from cohortbench.report.figures.lettering import one_line
+from cohortbench.report.figures.sheet import Sheet
+from cohortbench.report.figures.style import SETTINGS
 
-# Okabe and Ito's palette, darkest first.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
-STYLE = {
-    "axes.prop_cycle": cycler(color=COLOURS),
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "font.size": 9,
-    "image.cmap": "cividis",
-    "legend.frameon": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "cohortbench",
-    "text.parse_math": False,  # a $ in a column's name is text
+Format = Literal["svg", "pdf", "tiff", "png"]
+# No file carries a date, so the same figure is always the same bytes.
+_OPTIONS: dict[Format, dict[str, Any]] = {
+    "svg": {"metadata": dict.fromkeys(("Date", "Creator", "Format", "Type"))},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "tiff": {"pil_kwargs": {"compression": "tiff_lzw"}},
+    "png": {},
 }
+_FOREIGN_LETTERS = r"Glyph \d+ .*missing from|Matplotlib currently does not support"
+
+
+class Chart(Protocol):
+    def draw(self, sheet: Sheet) -> None: ...
 
 
 @dataclass(frozen=True)
 class Figure:
-    """`name` is a file name without its ending."""
+    """`name` is a file name without its ending. The title and caption are no part of the drawing."""
 
     name: str
     title: str
     caption: str
-    svg: str
+    chart: Chart
+
+    def saved(self, format: Format, dpi: int = 300) -> bytes:
+        """The content of a file. `dpi` matters only to TIFF and PNG."""
+        stream = io.BytesIO()
+        # The salt gives each figure ids of its own, and "default" sets aside the user's matplotlibrc.
+        settings = SETTINGS | {"svg.hashsalt": ascii(self.name)}
+        with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", _FOREIGN_LETTERS, UserWarning)
+            self.chart.draw(sheet := Sheet())
+            sheet.finished().savefig(stream, format=format, dpi=dpi, **_OPTIONS[format])
+        if format == "svg":
+            return _fit_for_a_page(stream.getvalue().decode(), self.title).encode()
+        return stream.getvalue()
+
+    @cached_property
+    def svg(self) -> str:
+        return self.saved("svg").decode()
 
 
-def drawn(
-    name: str,
-    title: str,
-    caption: str,
-    draw: Callable[["matplotlib.figure.Figure"], None],
-    inches: tuple[float, float] = (4.6, 3.6),
-) -> Figure:
-    import matplotlib.figure  # slow to import, and most reports draw nothing with it
-
-    with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
-        canvas = matplotlib.figure.Figure(figsize=inches, layout="constrained")
-        draw(canvas)
-        stream = io.StringIO()
-        canvas.savefig(stream, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    return Figure(name, title, caption, stream.getvalue())
+def _fit_for_a_page(svg: str, title: str) -> str:
+    """Without the groups' ids, which every figure repeats, or the style rule, which would apply to all."""
+    rest = re.sub(
+        r'(?<=<g) id="[^"]*"|<style[^>]*>[^<]*</style>|(?<=>)\s*\n\s*', "", svg.partition("<svg")[2]
+    )
+    return f'<svg role="img" aria-label="{escape(one_line(title))}" stroke-linejoin="round"{rest}\n'

@@ -7,8 +7,8 @@ from cohortbench.analysis.results import Comparison
 from cohortbench.arrays import Floats
 from cohortbench.config.sections import Metric
 from cohortbench.plan.studies import Study
-from cohortbench.report.figures.charts import heat_map
 from cohortbench.report.figures.figure import Figure
+from cohortbench.report.figures.heat_map import HeatMap
 from cohortbench.report.tables.grids import (
     AXES,
     CLASSIFIER,
@@ -54,7 +54,7 @@ def _heat_map(comparison: Comparison, study: Study, down: int, held: int) -> Fig
     if (rows, columns) != (every_row, every_column):
         caption += f" Only the first {len(rows)} rows and {len(columns)} columns are drawn."
     name, title = name_and_title(comparison, study, f"{AXES[down].lower()}-by-classifier", title)
-    return heat_map(name, title, caption, rows, columns, texts, _darkness(scores, metric))
+    return Figure(name, title, caption, HeatMap(rows, columns, texts, _darkness(scores, metric)))
 
 
 def _darkness(scores: Floats, metric: Metric) -> Floats:

@@ -8,8 +8,11 @@ import numpy as np
 from cohortbench.analysis.answers import Kept, Paired, Risks, Rival, SelectionEffects, Winner
 from cohortbench.analysis.curves import PrecisionRecallCurve, RocCurve
 from cohortbench.analysis.inference import Interval
-from cohortbench.report.figures.charts import GREY, INK, ChartAxis, ChartRow, Series, curves, marks
-from cohortbench.report.figures.figure import COLOURS, Figure
+from cohortbench.report.figures.axis import ChartAxis
+from cohortbench.report.figures.curves import Curves, Series
+from cohortbench.report.figures.figure import Figure
+from cohortbench.report.figures.rows import Bars, ChartRow, Intervals
+from cohortbench.report.figures.style import COLOURS, GREY, INK
 from cohortbench.report.text.wording import decimal, heading
 
 WINNER, BASELINE = COLOURS[:2]
@@ -31,14 +34,8 @@ def auc_figure(dataset: str, winner: Winner, rivals: Sequence[Rival], tested: in
         "Lines are 95% intervals. 0.5 is guessing and 1 is perfect. The naive score is flattered "
         "by the search."
     )
-    return marks(
-        f"{dataset}-auc",
-        "The honest AUC beside the naive one",
-        caption,
-        ChartAxis.around("AUC", ends),
-        rows,
-        0.5,
-    )
+    chart = Intervals(ChartAxis.around("AUC", ends), rows, 0.5)
+    return Figure(f"{dataset}-auc", "The honest AUC beside the naive one", caption, chart)
 
 
 def roc_figure(dataset: str, roc: RocCurve, rivals: Sequence[Rival]) -> Figure:
@@ -49,12 +46,10 @@ def roc_figure(dataset: str, roc: RocCurve, rivals: Sequence[Rival]) -> Figure:
         if rival.roc and not rival.is_winner
     ]
     series.append(Series("Guessing", (0, 1), (0, 1), GREY, "dotted"))
-    x, y = (
-        ChartAxis("False-positive rate (1 − specificity)", percent=True),
-        ChartAxis("Sensitivity", percent=True),
-    )
+    x = ChartAxis("False-positive rate (1 − specificity)", percent=True)
+    y = ChartAxis("Sensitivity", percent=True)
     caption = "Events found against false alarms, as the cut-off moves; the mean of the test splits."
-    return curves(f"{dataset}-roc", "ROC curve", caption, x, y, series)
+    return Figure(f"{dataset}-roc", "ROC curve", caption, Curves(x, y, series))
 
 
 def precision_figure(dataset: str, curve: PrecisionRecallCurve) -> Figure:
@@ -62,12 +57,10 @@ def precision_figure(dataset: str, curve: PrecisionRecallCurve) -> Figure:
         Series("Winner, nested", curve.recall, curve.precision, WINNER),
         Series("Guessing", (0, 1), [curve.prevalence] * 2, GREY, "dotted"),
     ]
-    x, y = (
-        ChartAxis("Recall (sensitivity)", percent=True),
-        ChartAxis("Precision (predictive value)", percent=True),
-    )
+    x = ChartAxis("Recall (sensitivity)", percent=True)
+    y = ChartAxis("Precision (predictive value)", percent=True)
     caption = "Of the patients flagged, the share who have the event, against the share of events found."
-    return curves(f"{dataset}-precision-recall", "Precision-recall curve", caption, x, y, series)
+    return Figure(f"{dataset}-precision-recall", "Precision-recall curve", caption, Curves(x, y, series))
 
 
 def differences_figure(name: str, title: str, caption: str, effects: dict[str, Paired]) -> Figure:
@@ -78,15 +71,14 @@ def differences_figure(name: str, title: str, caption: str, effects: dict[str, P
     ]
     ends = [-0.01, 0.01, *(end for each in changes.values() for end in (each.low, each.high))]
     caption += " Lines are unadjusted 95% intervals." + _first(len(rows), len(effects))
-    return marks(name, title, caption, ChartAxis.around("Change in AUC", ends), rows, 0.0)
+    return Figure(name, title, caption, Intervals(ChartAxis.around("Change in AUC", ends), rows, 0.0))
 
 
 def kept_figure(name: str, who: str, kept: Kept) -> Figure:
     rows = [ChartRow(predictor, share, f"{share:.0%}") for predictor, share in kept.shares[:MOST_ROWS]]
     caption = f"How often {who} kept each predictor." + _first(len(rows), len(kept.shares))
-    return marks(
-        name, "Predictors kept", caption, ChartAxis("Share of training splits", percent=True), rows, bars=True
-    )
+    chart = Bars(ChartAxis("Share of training splits", percent=True), rows)
+    return Figure(name, "Predictors kept", caption, chart)
 
 
 def size_figure(dataset: str, selection: SelectionEffects) -> Figure:
@@ -96,16 +88,14 @@ def size_figure(dataset: str, selection: SelectionEffects) -> Figure:
             points.setdefault(each.name, []).append((each.kept.features, auc.estimate, auc.low, auc.high))
     lines = {name: np.array(sorted(line)).T for name, line in points.items()}
     series = [
-        Series(name, x, y, colour, points=True, spread=(low, high))
+        Series(name, x, y, colour, marker="o", spread=(low, high))
         for (name, (x, y, low, high)), colour in zip(lines.items(), cycle(COLOURS))
     ]
     together = np.hstack(list(lines.values()))
     across = ChartAxis.around("Predictors or components kept", [0, *together[0]], whole=True)
     caption = "Each selector's mean over the classifiers and resampling that all share, with 95% intervals."
-    title = "AUC against number of predictors"
-    return curves(
-        f"{dataset}-auc-by-size", title, caption, across, ChartAxis.around("AUC", together[1:]), series
-    )
+    chart = Curves(across, ChartAxis.around("AUC", together[1:]), series)
+    return Figure(f"{dataset}-auc-by-size", "AUC against number of predictors", caption, chart)
 
 
 def calibration_figure(dataset: str, risks: Risks) -> Figure:
@@ -113,12 +103,12 @@ def calibration_figure(dataset: str, risks: Risks) -> Figure:
     predicted, observed, low, high = np.array(bins).T
     top = ChartAxis.around("", [0, *predicted, *high]).high
     series = [
-        Series("Winner, nested", predicted, observed, WINNER, points=True, spread=(low, high)),
+        Series("Winner, nested", predicted, observed, WINNER, marker="o", spread=(low, high)),
         Series("Perfect calibration", (0, top), (0, top), GREY, "dotted"),
     ]
     x, y = (ChartAxis(label, 0, top, percent=True) for label in ("Predicted risk", "Share with the event"))
     caption = "Patients in bins of like risk, with 95% intervals. Below the diagonal, the risks are too high."
-    return curves(f"{dataset}-calibration", "Calibration", caption, x, y, series)
+    return Figure(f"{dataset}-calibration", "Calibration", caption, Curves(x, y, series))
 
 
 def decision_figure(dataset: str, risks: Risks) -> Figure:
@@ -133,7 +123,7 @@ def decision_figure(dataset: str, risks: Risks) -> Figure:
     x = ChartAxis("Risk at which one would treat", 0, max(curve.thresholds), percent=True)
     y = ChartAxis("Net benefit per patient", -0.15 * top, 1.08 * top)
     caption = "A model is worth using at the thresholds where it lies above treating everyone and no one."
-    return curves(f"{dataset}-decision", "Decision curve", caption, x, y, series)
+    return Figure(f"{dataset}-decision", "Decision curve", caption, Curves(x, y, series))
 
 
 def cost_figure(dataset: str, risks: Risks) -> Figure:
@@ -147,9 +137,8 @@ def cost_figure(dataset: str, risks: Risks) -> Figure:
     x = ChartAxis("Cost of a missed event, in false alarms", min(curve.ratios), max(curve.ratios), log=True)
     top = min(max(*curve.model, *curve.treat_all), 3 * max(curve.treat_all))
     caption = "Lower is better. At each ratio, patients are treated above a risk of 1 / (1 + ratio)."
-    return curves(
-        f"{dataset}-cost", "Cost curve", caption, x, ChartAxis("Cost per patient", 0, 1.2 * top), series
-    )
+    chart = Curves(x, ChartAxis("Cost per patient", 0, 1.2 * top), series)
+    return Figure(f"{dataset}-cost", "Cost curve", caption, chart)
 
 
 def _mark(label: str, auc: Interval, colour: str) -> ChartRow:

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from cohortbench.report.exhibits import Exhibit, file_stem
 from cohortbench.report.figures.figure import Figure
+from cohortbench.report.figures.style import WIDTH
 from cohortbench.report.tables.table import TextTable
 
 MOST_ROWS, MOST_COLUMNS = 400, 40  # of a table on the page; its files are whole
@@ -69,8 +70,5 @@ def _kind(texts: list[str]) -> str:
 
 
 def _shown_figure(figure: Figure) -> ShownFigure:
-    # Inside a page, matplotlib's one style rule would apply to everything; page.css has it for figures.
-    svg = re.sub(r"<style[^>]*>[^<]*</style>", "", figure.svg[figure.svg.index("<svg") :])
-    size = re.search(r'width="([\d.]+)(pt)?"', svg)
-    pixels = float(size[1]) * (4 / 3 if size[2] else 1) if size else 0
-    return ShownFigure(figure.title, figure.caption, Markup(svg), pixels > 500)
+    points = float(figure.svg.partition(' viewBox="0 0 ')[2].split(maxsplit=1)[0])
+    return ShownFigure(figure.title, figure.caption, Markup(figure.svg), points > WIDTH)

@@ -18,17 +18,12 @@ _ENVIRONMENT = Environment(
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
-    finalize=lambda value: round(value, 1) if isinstance(value, float) else value,  # pixels
 )
 _ENVIRONMENT.policies["json.dumps_kwargs"] = {
     "separators": (",", ":"),
     "ensure_ascii": False,
     "allow_nan": False,
 }
-
-
-def filled(template: str, /, **values: Any) -> str:
-    return _NOT_IN_XML.sub(" ", _ENVIRONMENT.get_template(template).render(values))
 
 
 def page(template: str, /, script: str | None = None, **values: Any) -> str:
@@ -43,7 +38,8 @@ def page(template: str, /, script: str | None = None, **values: Any) -> str:
         "base-uri 'none'",
         "form-action 'none'",
     ]
-    return filled(template, policy=Markup("; ".join(policy)), style=style, script=code, **values)
+    values |= {"policy": Markup("; ".join(policy)), "style": style, "script": code}
+    return _NOT_IN_XML.sub(" ", _ENVIRONMENT.get_template(template).render(values))
 
 
 def _asset(name: str) -> Markup:

@@ -1,18 +1,23 @@
 """Figures 4.1 to 4.11 of Aziida (2019). All that a selector gives comes from leak-free training sets."""
 
 from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
-import matplotlib.figure
 import numpy as np
-from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
+from matplotlib.collections import LineCollection
 
 from cohortbench.analysis.papers.rerun import Rerun, Result
+from cohortbench.arrays import Floats
 from cohortbench.methods.base import SelectionDetails
 from cohortbench.report.exhibits import Exhibit
-from cohortbench.report.figures.figure import COLOURS
+from cohortbench.report.figures.axis import ChartAxis
+from cohortbench.report.figures.curves import Panels, Series
+from cohortbench.report.figures.rows import Bars, ChartRow, row_axes
+from cohortbench.report.figures.sheet import Sheet
+from cohortbench.report.figures.style import COLOURS, MUTED
 from cohortbench.report.papers.aziida2019_grid import CLASSIFIERS, Pair, pairs
-from cohortbench.report.papers.labels import absent, figure, shortened, why_not
+from cohortbench.report.papers.labels import absent, figure, why_not
 from cohortbench.report.papers.maps import components_figure, map_figure
 
 RANKINGS = {
@@ -29,6 +34,27 @@ MOST_LEAVES = 150
 FIRST_FOLD = "From the first training set of the leak-free cross-validation."
 
 
+@dataclass(frozen=True, eq=False)
+class Dendrogram:
+    """`linkage` is in SciPy's form."""
+
+    linkage: Floats
+    names: Sequence[str]
+    bold: Collection[str]
+
+    def draw(self, sheet: Sheet) -> None:
+        from scipy.cluster.hierarchy import dendrogram  # slow to import, and only this figure needs it
+
+        tree = dendrogram(self.linkage, no_plot=True)
+        leaves = [self.names[at] for at in reversed(tree["leaves"])]
+        x = ChartAxis.around("Distance", [0, *self.linkage[:, 2]])
+        axes, middles = row_axes(sheet, x, leaves, padding=2, bold=self.bold)
+        # SciPy puts the leaves at 5, 15, 25 and so on.
+        heights = np.interp(tree["icoord"], 5 + 10 * np.arange(len(leaves)), middles[::-1])
+        links = list(np.dstack([tree["dcoord"], heights]))
+        axes.add_collection(LineCollection(links, colors=COLOURS[0], linewidths=1, clip_on=False))
+
+
 def figures(rerun: Rerun, best: Pair | None) -> list[Exhibit]:
     return [
         components_figure(rerun, "figure-4-1", "Figure 4.1. Principal components"),
@@ -40,11 +66,15 @@ def figures(rerun: Rerun, best: Pair | None) -> list[Exhibit]:
     ]
 
 
-def _bars(canvas: matplotlib.figure.Figure, ranking: dict[str, float], colours: list[str] | str) -> None:
-    axes, shown = canvas.subplots(), list(ranking)[:MOST_BARS]
-    axes.barh(range(len(shown)), [ranking[name] for name in shown], color=colours)
-    axes.set_yticks(range(len(shown)), map(shortened, shown))
-    axes.set(xlabel="Importance", ylim=(len(shown) - 0.4, -0.6))
+def _bars(
+    ranking: dict[str, float],
+    colours: Mapping[str, str],
+    reference: float | None = None,
+    key: Sequence[Series] = (),
+) -> Bars:
+    rows = [ChartRow(name, ranking[name], colour=colours[name]) for name in list(ranking)[:MOST_BARS]]
+    x = ChartAxis.around("Importance", [0, reference or 0, *(row.value for row in rows)])
+    return Bars(x, rows, reference, key)
 
 
 def _top(ranking: dict[str, float]) -> str:
@@ -56,7 +86,7 @@ def _ranking_figure(rerun: Rerun, number: int, ranker: str) -> Exhibit:
     result = Pair(ranker, "RF", True).find(rerun, "leak_free")
     if not (ranking := result.ranking()):
         return absent(rerun, name, title, why_not(result))
-    return figure(rerun, name, title, _top(ranking), lambda canvas: _bars(canvas, ranking, COLOURS[0]))
+    return figure(rerun, name, title, _top(ranking), _bars(ranking, dict.fromkeys(ranking, COLOURS[0])))
 
 
 def _details(rerun: Rerun, selector: str) -> tuple[Result, list[str], SelectionDetails]:
@@ -70,15 +100,10 @@ def _boruta_figure(rerun: Rerun) -> Exhibit:
     result, names, details = _details(rerun, "Boruta")
     if not (ranking := result.ranking()):
         return absent(rerun, name, title, why_not(result))
-    decision = dict(zip(names, details["decisions"], strict=True))
-
-    def draw(canvas: matplotlib.figure.Figure) -> None:
-        _bars(canvas, ranking, [DECISIONS[decision[each]] for each in list(ranking)[:MOST_BARS]])
-        shadow = canvas.axes[0].axvline(details["shadow_max"], color="k", linestyle="--", linewidth=1)
-        patches = [Patch(color=colour) for colour in DECISIONS.values()]
-        canvas.axes[0].legend([*patches, shadow], [*DECISIONS, "best shadow"], loc="lower right")
-
-    return figure(rerun, name, title, _top(ranking), draw)
+    colours = {each: DECISIONS[decision] for each, decision in zip(names, details["decisions"], strict=True)}
+    key = [Series(decision, (), (), colour, "none", "s", size=7) for decision, colour in DECISIONS.items()]
+    key.append(Series("best shadow", (), (), MUTED, "dotted"))
+    return figure(rerun, name, title, _top(ranking), _bars(ranking, colours, details["shadow_max"], key))
 
 
 def _dendrogram_figure(rerun: Rerun) -> Exhibit:
@@ -89,21 +114,8 @@ def _dendrogram_figure(rerun: Rerun) -> Exhibit:
     if len(names) > MOST_LEAVES:
         return absent(rerun, name, title, f"Over {MOST_LEAVES} predictors are too many to draw.")
     kept = result.per_fold("features")[0]
-
-    def draw(canvas: matplotlib.figure.Figure) -> None:
-        from scipy.cluster.hierarchy import dendrogram  # slow to import, and only this figure needs it
-
-        axes = canvas.subplots()
-        tree = dendrogram(np.array(details["linkage"], dtype=float), no_plot=True)
-        axes.plot(np.transpose(tree["dcoord"]), np.transpose(tree["icoord"]), color=COLOURS[0], linewidth=1)
-        leaves = [names[at] for at in tree["leaves"]]
-        axes.set_yticks(5 + 10 * np.arange(len(leaves)), map(shortened, leaves))
-        for leaf, label in zip(leaves, axes.get_yticklabels(), strict=True):
-            label.set_fontweight("bold" if kept == "all" or leaf in kept else "normal")
-        axes.set(xlabel="Distance", xlim=(0, None), ylim=(0, 10 * len(leaves)))
-
-    caption = f"{FIRST_FOLD} The features kept are in bold."
-    return figure(rerun, name, title, caption, draw, (4.6, max(3.6, 0.6 + 0.14 * len(names))))
+    chart = Dendrogram(np.array(details["linkage"], dtype=float), names, names if kept == "all" else kept)
+    return figure(rerun, name, title, f"{FIRST_FOLD} The features kept are in bold.", chart)
 
 
 def _mean_curve(result: Result) -> tuple[list[int], list[float]]:
@@ -119,27 +131,22 @@ def _curves_figure(rerun: Rerun) -> Exhibit:
     shown = {pair: pair.find(rerun, "leak_free") for pair in pairs(True) if pair.selector in RANKINGS}
     if not any(result.per_fold("curve") for result in shown.values()):
         return absent(rerun, name, title, why_not(next(iter(shown.values()))) or "There was nothing to drop.")
-
-    def draw(canvas: matplotlib.figure.Figure) -> None:
-        *panels, spare = canvas.subplots(2, 3, sharey=True).flat
-        for axes, classifier in zip(panels, CLASSIFIERS, strict=True):
-            for ranker, colour, marker in zip(RANKINGS, COLOURS, "os^vDx", strict=False):
-                if result := shown.get(Pair(ranker, classifier, True)):
-                    axes.plot(
-                        *_mean_curve(result), marker=marker, ms=3, linewidth=1, color=colour, label=ranker
-                    )
-            axes.set_title(f"Classifier: {classifier}", fontsize=9)
-            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
-        spare.set_axis_off()
-        spare.legend(*panels[0].get_legend_handles_labels(), title="Ranking", loc="center")
-        canvas.supxlabel("Features", fontsize=9)
-        canvas.supylabel("AUC within the training rows", fontsize=9)
-
+    panels = {
+        f"Classifier: {classifier}": [
+            Series(ranker, *_mean_curve(result), colour, "thin", marker)
+            for ranker, colour, marker in zip(RANKINGS, COLOURS, "os^vDx", strict=False)
+            if (result := shown.get(Pair(ranker, classifier, True)))
+        ]
+        for classifier in CLASSIFIERS
+    }
+    sizes, aucs = np.hstack([np.array((each.x, each.y)) for series in panels.values() for each in series])
+    x = ChartAxis.around("Features", sizes, whole=True)
+    y = ChartAxis.around("AUC within the training rows", aucs)
     caption = (
         "What backward selection saw, averaged over the leak-free training sets. The rankings were learned "
         "from the same rows, so these AUCs flatter; Table 4.3 has the held-out ones."
     )
-    return figure(rerun, name, title, caption, draw, (8.4, 4.6))
+    return figure(rerun, name, title, caption, Panels(x, y, panels, 3, "Ranking"))
 
 
 def _map_figure(rerun: Rerun, best: Pair | None) -> Exhibit:

@@ -1,13 +1,16 @@
 """Tables 2 to 11 and the reliability curves of Khan (2025)."""
 
-import matplotlib.figure
+from collections.abc import Iterator
+
 import numpy as np
 
 from cohortbench.analysis.curves import calibration_curve
 from cohortbench.analysis.inference import delong_interval
 from cohortbench.analysis.papers.rerun import Rerun, Result
 from cohortbench.report.exhibits import Exhibit
-from cohortbench.report.figures.figure import COLOURS
+from cohortbench.report.figures.axis import ChartAxis
+from cohortbench.report.figures.curves import Panels, Series
+from cohortbench.report.figures.style import COLOURS
 from cohortbench.report.papers.khan2025_cohort import cohort_tables
 from cohortbench.report.papers.labels import absent, figure, published_label, table, with_interval
 from cohortbench.report.papers.layouts import (
@@ -133,32 +136,24 @@ def _reliability_figure(rerun: Rerun) -> Exhibit:
     }
     cohort = rerun.cohort
 
-    def draw(canvas: matplotlib.figure.Figure) -> None:
-        *panels, spare = canvas.subplots(2, 4, sharex=True, sharey=True).flat
-        for axes, classifier in zip(panels, CLASSIFIERS, strict=True):
-            axes.plot((0, 1), (0, 1), "--", color=COLOURS[-1], linewidth=0.8)
-            axes.set_title(classifier, fontsize=9)
-            axes.set(xticks=(0, 0.5, 1), yticks=(0, 0.5, 1))
-            for how, colour, marker in zip(CALIBRATIONS, COLOURS, "os^", strict=False):
-                result = shown[classifier, how]
-                if result and result.scored.record.probabilities:
-                    given = result.scored.predictions()
-                    units = given.rows if cohort.groups is None else cohort.groups[given.rows]
-                    bins = calibration_curve(cohort.y[given.rows], given.scores, units)
-                    points = [each.predicted for each in bins], [each.observed.estimate for each in bins]
-                    axes.plot(
-                        *points, marker=marker, ms=3, linewidth=1, color=colour, label=CALIBRATIONS[how]
-                    )
-        spare.set_axis_off()
-        spare.legend(*panels[0].get_legend_handles_labels(), title="Calibration", loc="center")
-        canvas.supxlabel("Predicted risk", fontsize=9)
-        canvas.supylabel("Share with the event", fontsize=9)
+    def curves(classifier: str) -> Iterator[Series]:
+        for how, colour, marker in zip(CALIBRATIONS, COLOURS, "os^", strict=False):
+            result = shown[classifier, how]
+            if result and result.scored.record.probabilities:
+                given = result.scored.predictions()
+                units = given.rows if cohort.groups is None else cohort.groups[given.rows]
+                bins = calibration_curve(cohort.y[given.rows], given.scores, units)
+                points = [each.predicted for each in bins], [each.observed.estimate for each in bins]
+                yield Series(CALIBRATIONS[how], *points, colour, "thin", marker)
+        yield Series("", (0, 1), (0, 1), COLOURS[-1], "dotted")
 
+    panels = {classifier: list(curves(classifier)) for classifier in CLASSIFIERS}
+    chart = Panels(ChartAxis("Predicted risk"), ChartAxis("Share with the event"), panels, 4, "Calibration")
     caption = (
         "Tuned models after backward elimination, in bins of at least ten patients. An uncalibrated SVM "
         "gives margins, not risks, and so has no curve."
     )
-    return figure(rerun, "reliability", "Reliability curves", caption, draw, (8.4, 4.4), shown.values())
+    return figure(rerun, "reliability", "Reliability curves", caption, chart, shown.values())
 
 
 def _ann_table(rerun: Rerun) -> TextTable:

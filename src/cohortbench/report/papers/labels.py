@@ -1,12 +1,10 @@
 """What every exhibit of a paper says about itself: whose patients, which protocol, and what did not run."""
 
-from collections.abc import Callable, Iterable, Sequence
-
-import matplotlib.figure
+from collections.abc import Iterable, Sequence
 
 from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.papers.rerun import Rerun, Result
-from cohortbench.report.figures.figure import Figure, drawn
+from cohortbench.report.figures.figure import Chart, Figure
 from cohortbench.report.tables.table import TextTable, Value
 
 WARNINGS_SHOWN = 3
@@ -32,12 +30,11 @@ def figure(
     name: str,
     title: str,
     caption: str,
-    draw: Callable[[matplotlib.figure.Figure], None],
-    inches: tuple[float, float] = (4.6, 3.6),
+    chart: Chart,
     results: Iterable[Result | None] = (),
 ) -> Figure:
     caption = " ".join([caption, *_about(results)])
-    return drawn(f"{rerun.cohort_spec.name}-{name}", _titled(rerun, title), caption, draw, inches)
+    return Figure(f"{rerun.cohort_spec.name}-{name}", _titled(rerun, title), caption, chart)
 
 
 def absent(rerun: Rerun, name: str, title: str, reason: str) -> TextTable:
@@ -51,11 +48,6 @@ def why_not(result: Result | None) -> str:
 
 def published_label(rerun: Rerun) -> str:
     return "published" if rerun.own else "published (other patients)"
-
-
-def shortened(name: str, most: int = 28) -> str:
-    """A long name would squeeze a figure's axes away."""
-    return name if len(name) <= most else f"{name[: most - 1]}…"
 
 
 def with_shares(kept: dict[str, float]) -> list[str]:

@@ -1,24 +1,23 @@
 """Figures of patients on a plane. Of a user's patients they show bins of five or more, never points."""
 
-import math
 from collections.abc import Collection
 
-import matplotlib.figure
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from cohortbench.analysis.papers.maps import Plane, SelfOrganisingMap, principal_plane, self_organising_map
 from cohortbench.analysis.papers.rerun import Rerun
 from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.report.exhibits import Exhibit
-from cohortbench.report.figures.figure import COLOURS
-from cohortbench.report.papers.labels import absent, figure, shortened
+from cohortbench.report.figures.axis import ChartAxis
+from cohortbench.report.figures.curves import Curves, Series
+from cohortbench.report.figures.planes import Planes
+from cohortbench.report.figures.style import COLOURS
+from cohortbench.report.papers.labels import absent, figure
 from cohortbench.report.privacy import SMALLEST
 
 MOST_POINTS = 600
 MOST_PLANES = 21
-SHADES = matplotlib.colormaps["cividis"].resampled(24)  # few enough for the colour bar to be no bitmap
+SIDES = ("No event", "Event")
 REACH = 3.0  # SDs each way; the outermost bins take the patients beyond
 
 
@@ -28,25 +27,18 @@ def components_figure(rerun: Rerun, name: str, title: str) -> Exhibit:
         return absent(rerun, name, title, "The predictors have fewer than two principal components.")
     labels = [f"Component {at + 1} ({share:.0%} of variance)" for at, share in enumerate(plane.variance)]
     caption = "The first two principal components of the standardised predictors, in SDs. No model is scored."
-
-    def points(canvas: matplotlib.figure.Figure) -> None:
-        axes = canvas.subplots()
-        for side, label, marker in ((0, "No event", "o"), (1, "Event", "^")):
-            axes.plot(*plane.points[y == side].T, marker, color=COLOURS[side], ms=4, alpha=0.7, label=label)
-        axes.set(xlabel=labels[0], ylabel=labels[1])
-        canvas.legend(loc="outside upper center", ncols=2)
-
-    def bins(canvas: matplotlib.figure.Figure) -> None:
-        panels = canvas.subplots(1, 2, sharey=True)
-        for side, (axes, label) in enumerate(zip(panels, ("No event", "Event"), strict=True)):
-            _grid(axes, binned(plane, y == side, rerun.public).T, label, REACH)
-            axes.set(xlabel=labels[0], ylabel="" if side else labels[1])
-
     if rerun.public and len(y) <= MOST_POINTS:
-        return figure(rerun, name, title, caption, points)
+        across, up = map(ChartAxis.around, labels, plane.points.T)
+        series = []
+        for side, marker in enumerate("o^"):
+            first, second = plane.points[y == side].T
+            series.append(Series(SIDES[side], first, second, COLOURS[side], "none", marker, opacity=0.7))
+        return figure(rerun, name, title, caption, Curves(across, up, series[::-1]))
     caption += " Colour is the number of patients; the outermost bins include those beyond them."
     caption += "" if rerun.public else f" Bins with fewer than {SMALLEST} are left blank."
-    return figure(rerun, name, title, caption, bins, (7.2, 3.2))
+    planes = [(label, binned(plane, y == side, rerun.public).T) for side, label in enumerate(SIDES)]
+    across, up = (ChartAxis(label, -REACH, REACH) for label in labels)
+    return figure(rerun, name, title, caption, Planes(planes, 170, (across, up)))
 
 
 def binned(plane: Plane, rows: Flags, public: bool) -> Floats:
@@ -63,13 +55,6 @@ def map_figure(rerun: Rerun, name: str, title: str, features: Collection[str], s
     per_node = 6 if rerun.public else 3 * SMALLEST  # larger nodes leave less to mask
     panels = map_panels(self_organising_map(rerun.development, features, per_node, seed), rerun.public)
     shown = panels[: MOST_PLANES + 3]
-    across = min(len(shown), 4)
-    down = math.ceil(len(shown) / across)
-
-    def draw(canvas: matplotlib.figure.Figure) -> None:
-        for at, (label, values) in enumerate(shown):
-            _grid(canvas.add_subplot(down, across, at + 1), values, shortened(label, 24))
-
     caption = (
         "Similar patients share a node or lie close together; the map never sees the outcome. The U-matrix "
         "is high between clusters. Each further panel gives the mean of a node's patients."
@@ -83,7 +68,7 @@ def map_figure(rerun: Rerun, name: str, title: str, features: Collection[str], s
         )
     if len(panels) > len(shown):
         caption += f" The first {MOST_PLANES} of {len(panels) - 3} planes are shown."
-    return figure(rerun, name, title, caption, draw, (2.2 * across, 1.8 * down))
+    return figure(rerun, name, title, caption, Planes(shown))
 
 
 def map_panels(found: SelfOrganisingMap, public: bool) -> list[tuple[str, Floats]]:
@@ -107,16 +92,3 @@ def map_panels(found: SelfOrganisingMap, public: bool) -> list[tuple[str, Floats
 
 def _from_enough(values: Floats | Ints, patients: Floats | Ints, public: bool) -> Floats:
     return np.where(patients >= (1 if public else SMALLEST), values, np.nan)
-
-
-def _grid(axes: Axes, values: Floats, label: str, reach: float | None = None) -> None:
-    edges = np.linspace(-(reach or 1), reach or 1, len(values) + 1)
-    mesh = axes.pcolormesh(edges, edges, np.ma.masked_invalid(values), cmap=SHADES)
-    axes.set_title(label, fontsize=9)
-    axes.spines[:].set_visible(True)
-    if reach is None:
-        axes.set(xticks=[], yticks=[])
-    if np.isnan(values).all():
-        axes.text(0, 0, "masked", ha="center", va="center")
-    else:
-        axes.figure.colorbar(mesh, ticks=MaxNLocator(3))

@@ -2,12 +2,13 @@
 
 from itertools import zip_longest
 
-import matplotlib.figure
 import numpy as np
 
 from cohortbench.analysis.papers.rerun import Rerun, Result
 from cohortbench.report.exhibits import Exhibit
-from cohortbench.report.figures.figure import COLOURS
+from cohortbench.report.figures.axis import ChartAxis
+from cohortbench.report.figures.curves import Curves, Series
+from cohortbench.report.figures.style import COLOURS
 from cohortbench.report.papers.labels import figure, published_label, table, with_shares
 from cohortbench.report.papers.layouts import (
     ACCURACY,
@@ -86,30 +87,27 @@ def _features_table(rerun: Rerun) -> TextTable:
 def _accuracy_figure(rerun: Rerun, number: int, selector: str) -> Exhibit:
     shown = [_line(rerun, selector, classifier) for classifier in CLASSIFIERS]
     majority = ACCURACY.mean(rerun.find("leak_free", "All features", "Majority class"))
-
-    def draw(canvas: matplotlib.figure.Figure) -> None:
-        axes = canvas.subplots()
-        for at, line in enumerate(shown):
-            if len(values := ACCURACY.by_seed(line.as_published)):
-                axes.plot([at - 0.12] * 2, np.percentile(values, (2.5, 97.5)), color=COLOURS[1])
-                axes.plot(at - 0.12, values.mean(), "o", color=COLOURS[1], label="as published")
-            if (leak_free := ACCURACY.mean(line.leak_free)) is not None:
-                axes.plot(at + 0.12, leak_free, "D", color=COLOURS[0], label="leak-free")
-            if line.published:
-                axes.plot(at, line.published["accuracy"], "k*", ms=10, label=published_label(rerun))
-        if majority is not None:
-            axes.axhline(majority, color=COLOURS[-1], linestyle="--", label="majority class")
-        axes.set_xticks(range(len(shown)), CLASSIFIERS)
-        axes.set(
-            ylabel="Accuracy (%)", xlim=(-0.5, len(shown) - 0.5), ylim=(min(axes.get_ylim()[0], 50), 100.5)
-        )
-        handles, labels = axes.get_legend_handles_labels()
-        once = dict(zip(labels, handles, strict=True))
-        canvas.legend(once.values(), once, loc="outside upper center", ncols=2)
-
+    series = []
+    for at, line in enumerate(shown):
+        if len(values := ACCURACY.by_seed(line.as_published)):
+            low, high = np.percentile(values, [[2.5], [97.5]])
+            series.append(
+                Series(
+                    "as published", [at - 0.12], [values.mean()], COLOURS[1], "none", "o", (low, high), size=6
+                )
+            )
+        if (leak_free := ACCURACY.mean(line.leak_free)) is not None:
+            series.append(Series("leak-free", [at + 0.12], [leak_free], COLOURS[0], "none", "D", size=5))
+        if printed := line.published.get("accuracy"):
+            series.append(Series(published_label(rerun), [at], [printed], "black", "none", "*", size=9))
+    x = ChartAxis.of_names("", CLASSIFIERS)
+    if majority is not None:
+        series.append(Series("majority class", (x.low, x.high), [majority] * 2, COLOURS[-1], "dashed"))
+    heights = np.hstack([50, 100, *(each.spread[0] if each.spread else each.y for each in series)])
+    chart = Curves(x, ChartAxis.around("Accuracy (%)", heights), series)
     title = f"Figure {number}. Accuracy: {selector}"
     results = [result for line in shown for result in (line.as_published, line.leak_free)]
-    return figure(rerun, f"figure-{number}", title, "Lines span 95% of the splits.", draw, results=results)
+    return figure(rerun, f"figure-{number}", title, "Lines span 95% of the splits.", chart, results)
 
 
 def _time_table(rerun: Rerun, grid: list[Line]) -> TextTable:
