@@ -56,6 +56,13 @@ def test_a_point_lies_at_the_ticks_of_its_values():
     )
 
 
+def test_only_a_series_that_leaves_the_axes_is_clipped():
+    series = [Series("", [0, 1], [1, 1], COLOURS[0]), Series("", [0, 1], [0, 5], COLOURS[1])]
+    paths = elements(drawn(Curves(ChartAxis(""), ChartAxis(""), series)), "path")
+    [clipped] = [each for each in paths if each.get("clip-path")]
+    assert COLOURS[1].lower() in clipped.get("style")
+
+
 def test_an_interval_without_ends_stops_at_the_axis():
     figure = drawn(Intervals(ChartAxis("x", -0.1, 0.1), [ChartRow("a", 0.05, "", (-np.inf, np.inf))]))
     ends = [label_at(figure, text)[0] for text in ("−0.10", "0.10")]

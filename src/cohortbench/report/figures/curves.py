@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.transforms import Bbox, TransformedBbox
+from matplotlib.transforms import Bbox
 from numpy.typing import ArrayLike
 
 from cohortbench.report.figures.axis import ChartAxis
@@ -24,8 +24,6 @@ STROKES: dict[str, dict[str, Any]] = {
     "dotted": {"linewidth": 1.1, "dashes": (1.4, 2.0)},
     "none": {"linestyle": "none"},
 }
-# A little more than the axes, so that a line or a point on their edge is whole.
-_CLIP = Bbox.unit().padded(0.025)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,12 +107,13 @@ def draw_key(sheet: Sheet, series: Sequence[Series], left: float, top: float, wi
 
 
 def _plot(axes: Axes, series: Sequence[Series]) -> None:
-    clip = TransformedBbox(_CLIP, axes.transAxes)
     for each in reversed(series):
         x, y = np.asarray(each.x, dtype=float), np.asarray(each.y, dtype=float)
         known = np.isfinite(x) & np.isfinite(y)
         if each.spread:
             low, high = np.clip(np.asarray(each.spread, dtype=float), *axes.get_ylim())[:, known]
             axes.vlines(x[known], low, high, color=each.colour, linewidth=1, alpha=0.6, clip_on=False)
-        [line] = axes.plot(x[known], y[known], **each.style)
-        line.set_clip_box(clip)
+        # Only a series that leaves the axes is clipped, so that a line or a point on their edge is whole.
+        points = np.column_stack([x, y])[known]
+        inside = np.allclose(points, points.clip(axes.viewLim.min, axes.viewLim.max))
+        axes.plot(*points.T, clip_on=not inside, **each.style)

@@ -49,9 +49,10 @@ class Planes:
 
 def _scale(values: Floats) -> ChartAxis:
     known = values[~np.isnan(values)]
+    whole = bool((known % 1 == 0).all())
     if not len(known) or math.isclose(known.min(), known.max(), abs_tol=1e-9):
-        return ChartAxis.around("", known)
-    return ChartAxis("", known.min(), known.max(), whole=bool((known % 1 == 0).all()))
+        return ChartAxis.around("", known, whole)
+    return ChartAxis("", known.min(), known.max(), whole=whole)
 
 
 def _plane(sheet: Sheet, box: Bbox, values: Floats, scale: ChartAxis) -> None:
