@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from cohortbench.analysis.verdict import verdict
 from cohortbench.report.index import write_index
-from cohortbench.report.layout import MOST_ROWS
+from cohortbench.report.page.layout import MOST_ROWS
 from cohortbench.report.study import study_files
 
 ROWS = "#board tbody tr"
@@ -36,6 +36,12 @@ def test_users_text_appears_unchanged_and_makes_no_element(reports, visit, hosti
     assert texts >= {*hostile_names, "<b>rare</b>", "_score $1$ <b>", "patient_id"}
     assert page.locator("script").count() == 2
     assert page.locator("td b, svg b").count() == 0
+
+
+def test_no_id_is_on_the_page_twice(reports, visit):
+    page = visit(reports["many #1"].folder / "report.html")
+    ids = page.locator("[id]").evaluate_all("all => all.map((each) => each.id)")
+    assert len(set(ids)) == len(ids)
 
 
 def test_the_leaderboard_sorts_and_filters(reports, visit):
@@ -121,6 +127,14 @@ def test_no_page_is_wider_than_a_phone_or_a_sheet_of_paper(reports, visit):
         page.set_viewport_size({"width": 688, "height": 1000})  # A4 within its margins
         page.emulate_media(media="print")
         assert page.evaluate("document.documentElement.scrollWidth") <= 688, report.name
+
+
+def test_a_table_fits_the_sheet_in_a_far_wider_font(reports, visit):
+    for name in ("main", "wards", "paper"):
+        page = visit(reports[name].folder / "report.html", viewport={"width": 688, "height": 1000})
+        page.emulate_media(media="print")
+        page.evaluate("document.body.style.cssText = 'font-family: monospace; letter-spacing: 0.3em'")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 688, name
 
 
 def test_the_index_leads_to_a_study_with_an_odd_name(reports, visit):

@@ -10,7 +10,7 @@ from cohortbench.errors import UserError
 from cohortbench.models.model_file import HOLDS_PATIENT_ROWS, read_model
 from cohortbench.models.predicting import risks_of
 from cohortbench.progress import say
-from cohortbench.report.tables import TextTable, Value, as_csv
+from cohortbench.report.tables.table import TextTable, Value, as_csv
 from cohortbench.store.writing import write_whole
 from cohortbench.words import counted
 
