@@ -64,7 +64,7 @@ def test_each_test_set_has_an_interval_and_one_with_a_single_outcome_has_none(tm
     assert winner.auc.estimate == approx(winner.auc_naive)
     error = np.sqrt(sum(delong_variance(*each) for each in sets)) / 2
     assert winner.auc.estimate - winner.auc.low == approx(1.959964 * error)
-    assert "1 of 3 splits" in winner.notes[0]
+    assert winner.one_sided_splits == 1
 
 
 def test_sites_use_the_spread_between_them(tmp_path):

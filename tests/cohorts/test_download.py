@@ -1,12 +1,15 @@
 import hashlib
 import io
+import ssl
 import threading
 import zipfile
+from contextlib import contextmanager
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
+import trustme
 
 from cohortbench.cohorts.download import fetch, read_download, values_digest
 from cohortbench.config.catalogue import Download, Entry
@@ -28,7 +31,7 @@ def zipped(content, name="inner/trial.csv"):
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests += 1
-        self.send_response(self.server.status)
+        self.send_response(503 if self.server.requests <= self.server.busy_for else self.server.status)
         self.send_header("Content-Length", str(len(self.server.body) + self.server.withheld))
         self.end_headers()
         self.wfile.write(self.server.body)
@@ -37,18 +40,29 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def server():
+@contextmanager
+def serving(tls=None):
     with HTTPServer(("127.0.0.1", 0), Handler) as running:
+        running.busy_for = 0
+        if tls:
+            running.socket = tls.wrap_socket(running.socket, server_side=True)
         running.status, running.body, running.withheld, running.requests = 200, zipped(CONTENT), 0, 0
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
         yield running
         running.shutdown()
 
 
-def trial(server, address="trial.zip", values=None):
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr("cohortbench.cohorts.download.FIRST_PAUSE", 0)
+    with serving() as running:
+        yield running
+
+
+def trial(server, address="trial.zip", values=None, scheme="http", also=()):
     download = Download(
-        url=f"http://127.0.0.1:{server.server_port}/{address}",
+        also=also,
+        url=f"{scheme}://127.0.0.1:{server.server_port}/{address}",
         file="trial.csv",
         folder="trial",
         sha256=hashlib.sha256(CONTENT).hexdigest(),
@@ -99,6 +113,35 @@ def test_without_a_network_the_message_gives_the_address_and_the_place(server, t
         fetch(source)
     for part in (source.entry.download.url, str(tmp_path / "cache" / "trial"), "COHORTBENCH_DATA"):
         assert part in str(caught.value)
+
+
+def test_a_busy_server_is_asked_again_and_a_missing_file_is_not(server):
+    server.status = 404
+    with pytest.raises(UserError, match="answered 404"):
+        fetch(trial(server))
+    assert server.requests == 1
+    server.status, server.busy_for = 200, 7
+    with pytest.raises(UserError, match="answered 503"):
+        fetch(trial(server))
+    assert fetch(trial(server)).read_bytes() == CONTENT and server.requests == 8
+
+
+def test_an_unknown_certificate_is_named_and_the_stated_fix_works(tmp_path, monkeypatch):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    with serving(context) as server:
+        with pytest.raises(UserError, match=r"certificate could not be verified.*REQUESTS_CA_BUNDLE"):
+            fetch(trial(server, scheme="https"))
+        authority.cert_pem.write_to_path(tmp_path / "hospital.pem")
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "hospital.pem"))
+        assert fetch(trial(server, scheme="https")).read_bytes() == CONTENT
+
+
+def test_either_of_two_published_files_is_accepted(server):
+    server.body = zipped(other := CONTENT + b"\n")
+    assert fetch(trial(server, also=[hashlib.sha256(other).hexdigest()])).read_bytes() == other
+    official = "90fefd4ecdb6263b3f2a260bb2b5d3b9fa92ba35d626dd56ad8c6db5fbbad163"
+    assert official in resolve("z_alizadeh_sani", {}, Path()).entry.download.also
 
 
 def test_a_copy_saved_again_is_verified_by_its_values(server):

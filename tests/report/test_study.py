@@ -128,8 +128,8 @@ def test_no_file_gives_a_small_count_or_an_extreme_value(reports):
         *((row["Tested on"], row["Rows"], row["Events"]) for row in reports["wards"].table("*-test-sets*")),
         *((row["Value"], *list(row.values())[2:]) for row in report.table("registry-cohort")),
     ]
-    rare = [counts for level, *counts in rows if level == "<b>rare</b>"]
-    assert len(rare) == 3
+    rare = [counts for level, *counts in rows if level == "(other)"]
+    assert len(rare) == 2 and "east and smaller" in [level for level, *_ in rows]
     assert {count for counts in rare for count in counts} <= {"<5", "masked"}
 
 

@@ -1,7 +1,7 @@
 """The parts of a verdict: numbers, and no patient's row. docs/statistics.md gives the methods.
 
-Intervals are 95%. Costs are per patient, where a false alarm costs 1. Counts are exact, so whoever shows
-them masks the small ones. A `reason` or note is a whole sentence, fit to print.
+Intervals are 95%. Costs are per patient, where a false alarm costs 1. Counts are exact until
+`report.privacy` masks the small ones. A `reason` or note is a whole sentence, fit to print.
 """
 
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ from cohortbench.analysis.curves import (
 )
 from cohortbench.analysis.inference import Difference, Interval
 from cohortbench.specs.declare import Axis
+
+Count = int | str  # a word, once it is masked
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,8 @@ class SetScore:
     """The winner on one site or test set. An interval is None where the outcomes there are all alike."""
 
     label: str
-    rows: int
-    events: int
+    rows: Count
+    events: Count
     auc: Interval | None
     score: Interval | None
 
@@ -83,6 +85,7 @@ class Winner:
     score_method: str = ""  # of the score's: one of those, or "jackknife" or "clustered jackknife"
     beats_chance: bool | None = None  # the AUC's interval lies above 0.5
     splits: int = 0  # outer splits
+    one_sided_splits: int = 0  # those whose test rows have one outcome, and no part in the AUC
     picks: tuple[Pick, ...] = ()  # commonest first
     test_sets: tuple[SetScore, ...] = ()  # for sites and fixed test sets
     roc: RocCurve | None = None
@@ -99,8 +102,9 @@ class Rival:
 
     name: str
     clinical: bool
-    rows: int
-    events: int
+    rows: Count
+    events: Count
+    partial: bool  # it cannot score every test row
     auc: Interval
     winner_auc: float
     difference: Difference  # in AUC, the winner's minus the rival's
@@ -254,8 +258,8 @@ class Subgroup:
 
     column: str
     level: str
-    rows: int
-    events: int
+    rows: Count
+    events: Count
     auc: Interval | None = None
     observed: Interval | None = None  # the share with the event
     mean_risk: float | None = None  # None for margins

@@ -10,9 +10,7 @@ from cohortbench.analysis.inference import wilson_interval
 from cohortbench.analysis.predicted import Predicted
 from cohortbench.analysis.resampling import METACOST
 from cohortbench.analysis.results import Comparison
-
-# Patients of each outcome. Figures for fewer would mean nothing, and come close to showing a patient.
-SMALLEST_SUBGROUP = 5
+from cohortbench.limits import FEWEST_SHOWN
 
 
 def judge_risks(
@@ -72,8 +70,8 @@ def _subgroup(
     column: str, level: str, winner: Candidate, nested: Predicted, assessment: Assessment
 ) -> Subgroup:
     rows, events = len(assessment.outcomes), int(assessment.outcomes.sum())
-    if assessment.rarer < SMALLEST_SUBGROUP:
-        reason = f"Fewer than {SMALLEST_SUBGROUP} patients have one of the outcomes."
+    if assessment.rarer < FEWEST_SHOWN:
+        reason = f"Fewer than {FEWEST_SHOWN} patients have one of the outcomes."
         return Subgroup(column, level, rows, events, reason=reason)
     return Subgroup(
         column,

@@ -87,6 +87,7 @@ class RivalComparison:
             clinical=False,
             rows=len(assessment.outcomes),
             events=int(assessment.outcomes.sum()),
+            partial=len(assessment.outcomes) < len(self.assessment.outcomes),
             auc=assessment.auc_interval(theirs),
             winner_auc=ours.value,
             difference=difference,

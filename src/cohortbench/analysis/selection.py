@@ -10,6 +10,7 @@ from cohortbench.analysis.candidates import NONE, Candidate
 from cohortbench.analysis.pairing import adjusted, controls, mean_auc, models_by_method, paired, pairs_of
 from cohortbench.analysis.results import Comparison
 from cohortbench.arrays import Flags
+from cohortbench.cohorts.cohort import Column
 from cohortbench.store.records import FoldRecord
 
 Folds = Sequence[FoldRecord]
@@ -21,7 +22,7 @@ def judge_selection(
     selectors = models_by_method(comparison.cells, "selector")
     if not selectors.keys() - {NONE}:
         return Unanswered("No scored model has a selector.")
-    without, names = controls(comparison, "selector"), comparison.cohort.names
+    without, columns = controls(comparison, "selector"), comparison.cohort.columns
     pairs = {label: pairs_of(models, without) for label, models in selectors.items() if label != NONE}
     against_none = adjusted(
         {
@@ -44,7 +45,7 @@ def judge_selection(
             SelectorEffect(
                 selector=label,
                 name=distinct[0].cell.selector.name,
-                kept=_kept(([model.record.folds[at] for at in fits] for model in distinct), names),
+                kept=_kept(([model.record.folds[at] for at in fits] for model in distinct), columns),
                 auc=assessment.auc_interval(auc) if auc else None,
                 pairs=len(pairs.get(label, ())),
                 against_none=against_none.get(label),
@@ -57,7 +58,7 @@ def judge_selection(
         notes.append("The selectors have no classifier and resampling in common, so have no mean AUC.")
     if len(fits) > 1:
         notes.append("Training sets overlap, so selections agree more than those of new cohorts would.")
-    winner = _kept([[picks[at].record.folds[at] for at in fits]], names) if picks else None
+    winner = _kept([[picks[at].record.folds[at] for at in fits]], columns) if picks else None
     return SelectionEffects(tuple(effects), winner, tuple(notes))
 
 
@@ -72,8 +73,10 @@ def stability(kept: Flags) -> float | Unanswered:
     return float(1 - kept.var(axis=0, ddof=1).mean() / (kept.mean() * (1 - kept.mean())))
 
 
-def _kept(selections: Iterable[Folds], names: Sequence[str]) -> Kept:
+def _kept(selections: Iterable[Folds], columns: Sequence[Column]) -> Kept:
     """Means over `selections`, each of which has a fold for every training set."""
+    names, shown = [column.name for column in columns], [column.shown for column in columns]
+    shown = shown if len(set(shown)) == len(shown) else names
     shares, counts, indices = [], [], []
     for folds in selections:
         chosen = [set(names if fold.features == "all" else fold.features) for fold in folds]
@@ -83,7 +86,7 @@ def _kept(selections: Iterable[Folds], names: Sequence[str]) -> Kept:
         indices.append(stability(table))
     known = [index for index in indices if isinstance(index, float)]
     return Kept(
-        tuple(sorted(zip(names, np.mean(shares, axis=0).tolist(), strict=True), key=lambda each: -each[1])),
+        tuple(sorted(zip(shown, np.mean(shares, axis=0).tolist(), strict=True), key=lambda each: -each[1])),
         float(np.mean(counts)),
         float(np.mean(known)) if known else indices[0],
     )

@@ -78,6 +78,7 @@ def judge_winner(
         method=assessment.method(AUC),
         score_method=assessment.method(metric),
         beats_chance=None if auc is None else auc.low > 0.5,
+        one_sided_splits=len(assessment.positions) - assessment.informative,
         picks=tuple(Pick(cell, count) for cell, count in Counter(nested.cells).most_common()),
         test_sets=tuple(
             _set_score(split.label, metric, nested, assessment.of_split(at))
@@ -100,11 +101,6 @@ def _set_score(label: str, metric: Metric, nested: Predicted, assessment: Assess
 
 def _notes(comparison: Comparison, assessment: Assessment) -> tuple[str, ...]:
     notes, splits, by = [], len(assessment.positions), comparison.part.protocol.validation
-    if 0 < assessment.informative < splits:
-        notes.append(
-            f"The test rows of {splits - assessment.informative} of {splits} splits have only one outcome, "
-            "and are left out of the AUC."
-        )
     if by.fixed_test and splits > 1:
         notes.append("The overall AUC is the mean over the test sets, and its interval holds for these sets.")
     if by.holdout and splits > 1 and not assessment.by_splits:

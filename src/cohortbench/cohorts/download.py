@@ -21,6 +21,7 @@ from cohortbench.plan.sources import Source
 from cohortbench.store.writing import write_whole
 
 TIMEOUT = 30  # seconds of silence
+ATTEMPTS, FIRST_PAUSE = 4, 1.0  # the pause, in seconds, doubles
 MAX_UNZIPPED = 100 * 10**6
 
 
@@ -76,7 +77,7 @@ def values_digest(records: Records) -> str:
 
 
 def _genuine(content: bytes, entry: Entry, wanted: Download) -> bool:
-    if hashlib.sha256(content).hexdigest() == wanted.sha256:
+    if hashlib.sha256(content).hexdigest() in (wanted.sha256, *wanted.also):
         return True
     try:
         return wanted.values is not None and values_digest(read_download(content, entry)) == wanted.values
@@ -94,10 +95,17 @@ def _cache() -> Path:
 
 def _download(wanted: Download) -> bytes:
     import pooch
+    from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "download"
-        pooch.HTTPDownloader(timeout=TIMEOUT)(wanted.url, str(path), None)
+        retrying = Retrying(
+            retry=retry_if_exception(_may_pass),
+            stop=stop_after_attempt(ATTEMPTS),
+            wait=wait_exponential(FIRST_PAUSE),
+            reraise=True,
+        )
+        retrying(pooch.HTTPDownloader(timeout=TIMEOUT), wanted.url, str(path), None)
         return _member(path, wanted.file) if urlsplit(wanted.url).path.endswith(".zip") else path.read_bytes()
 
 
@@ -113,8 +121,28 @@ def _member(path: Path, file: str) -> bytes:
     raise UserError(f"the archive that came does not hold '{file}'")
 
 
+def _may_pass(failure: BaseException) -> bool:
+    """A busy server, or a connection that broke off or fell silent."""
+    from requests import exceptions
+
+    if (response := getattr(failure, "response", None)) is not None:
+        return response.status_code in (408, 429, 500, 502, 503, 504)
+    return isinstance(failure, exceptions.Timeout | exceptions.ChunkedEncodingError)
+
+
 def _cause(failure: OSError) -> str:
     """The errors of `requests` are `OSError`s without a `strerror`."""
+    from requests import exceptions
+
     if (response := getattr(failure, "response", None)) is not None:
         return f"the server answered {response.status_code}"
+    if isinstance(failure, exceptions.SSLError):
+        return (
+            "the server's certificate could not be verified. Behind a hospital's proxy, name its certificate "
+            "in the environment variable REQUESTS_CA_BUNDLE"
+        )
+    if isinstance(failure, exceptions.ProxyError):
+        return "the proxy cannot be reached, or refused"
+    if isinstance(failure, exceptions.Timeout):
+        return f"the server did not answer for {TIMEOUT} seconds"
     return failure.strerror or "there is no network, or the connection broke off"

@@ -55,17 +55,30 @@ def extreme(values: Floats, span: Span) -> Flags:
     return (values < span.usual[0]) | (values > span.usual[1])
 
 
+def landmarks(x: Floats) -> Floats:
+    """For each column, about its 5th percentile, median and 95th percentile; NaN with too few values."""
+    ordered = np.sort(x, axis=0)
+    known = np.count_nonzero(~np.isnan(ordered), axis=0)
+    places = (np.array([[0.05], [0.5], [0.95]]) * np.maximum(known - 1, 0)).round().astype(np.int64)
+    return np.where(known >= FEWEST_FOR_UNITS, np.take_along_axis(ordered, places, axis=0), np.nan)
+
+
+def rescaled(x: Floats, development: Floats) -> Flags:
+    """Columns whose values nearly all lie to one side of their `landmarks`, at twice or half the size."""
+    low, median, high = development
+    own, known = landmarks(x)[1], np.count_nonzero(~np.isnan(x), axis=0)
+    aside = np.maximum((x > high).sum(axis=0), (x < low).sum(axis=0)) >= 0.75 * known
+    return aside & (median > 0) & (own > 0) & ((own >= 2 * median) | (own <= median / 2))
+
+
 def other_units(name: str, column: Floats, span: Span) -> str:
     """A sentence if most values are impossible, or nearly all lie to one side at twice or half the size."""
     values = column[~np.isnan(column)]
     if len(values) < FEWEST_FOR_UNITS:
         return ""
-    median, sides = (
-        float(np.median(values)),
-        ((values > span.typical[1]).mean(), (values < span.typical[0]).mean()),
-    )
-    scaled = span.median > 0 and median > 0 and max(sides) >= 0.75 and not 0.5 < median / span.median < 2
-    if not scaled and 2 * impossible(values, span).sum() <= len(values):
+    if not rescaled(values[:, None], np.array([span.typical[0], span.median, span.typical[1]])[:, None])[
+        0
+    ] and 2 * impossible(values, span).sum() <= len(values):
         return ""
     low, high = (_rounded(each) for each in np.quantile(values, [0.05, 0.95]))
     return (

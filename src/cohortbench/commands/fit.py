@@ -12,6 +12,7 @@ from cohortbench.analysis.answers import Unanswered
 from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.results import read_study
 from cohortbench.analysis.verdict import verdict
+from cohortbench.cohorts.cleaning.settings import sealed
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.cohorts.load import load
 from cohortbench.cohorts.snapshot import checked
@@ -58,7 +59,7 @@ def fit_and_save(
         model, needed = refit(cell, cohort)
     about = _about(cell, cohort, model, estimate, list(fit_log.notes))
     columns = with_spans([cohort.columns[at] for at in needed], cohort.x[np.ix_(cohort.own_rows, needed)])
-    saved = SavedModel(model, columns, cell.cohort_spec.source.settings.reading, about)
+    saved = SavedModel(model, columns, sealed(cell.cohort_spec.source.settings.reading), about)
     return [*_described(about, len(columns)), f"Saved {_save(saved, output, plan, study, found.digest)}"]
 
 

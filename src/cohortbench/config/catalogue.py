@@ -14,6 +14,7 @@ class Download(Strict):
     file: str  # inside the archive, if the address is one
     folder: str  # its place under COHORTBENCH_DATA and the cache
     sha256: str
+    also: tuple[str, ...] = ()  # the SHA-256 of other genuine copies
     values: str | None = None  # where the bytes may differ from copy to copy: the digest of the cells
 
 

@@ -96,6 +96,7 @@ z_alizadeh_sani:
     file: Z-Alizadeh sani dataset.xlsx
     folder: z_alizadeh_sani
     sha256: e0c8004f6533317c1f1d119ff61542f0fa8fd24e5885df6d8c237d50318a7542
+    also: [90fefd4ecdb6263b3f2a260bb2b5d3b9fa92ba35d626dd56ad8c6db5fbbad163]
     values: "316b29816e4dfdc2e178"
   settings:
     outcome: Cath

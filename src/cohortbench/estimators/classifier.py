@@ -94,7 +94,7 @@ class CohortClassifier(ClassifierMixin, Estimator):
 
     def _scores(self, rows: Any) -> Floats:
         check_is_fitted(self)
-        return self.model_.score(self._header.coded(rows))
+        return self.model_.score(self._header.new_rows(rows))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

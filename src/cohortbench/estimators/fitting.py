@@ -61,7 +61,7 @@ class Estimator(Parameters):
         x = header.coded(rows)
         costs = any(each.options.get("ratio") for each in resamplings)
         self._labels, events = read_labels(y, len(x), self.positive, costs)
-        self._header, self.n_features_in_ = header, x.shape[1]
+        self._header, self.n_features_in_ = header.with_typical(x), x.shape[1]
         if header.names is not None and header.names.inferred_type == "string":
             self.feature_names_in_ = header.names.to_numpy(dtype=object)
         invents = any(each.name in ("rose", "smote") or each.is_own for each in resamplings)

@@ -1,7 +1,7 @@
 """Between a user's DataFrame or array and the coded numbers that methods work on."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,11 @@ from pandas.api import types
 from sklearn.utils import check_array
 
 from cohortbench.arrays import Flags, Floats, Ints
+from cohortbench.cohorts.spans import landmarks, rescaled
 from cohortbench.errors import UserError
 
 MAX_TEXT_LEVELS = 1000
+_SAMPLE = 200  # rows that show a column's size
 _FLOAT = np.dtype(np.float64)
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 
@@ -25,6 +27,7 @@ class Header:
     categories: dict[int, pd.Index]
     levels: Ints
     ordinal: Flags
+    typical: Floats | None = None  # the `landmarks` of a DataFrame's numeric columns
 
     @classmethod
     def of(cls, rows: Any) -> "Header":
@@ -72,6 +75,30 @@ class Header:
             )
         # Kernels are compiled for writable rows, and pandas hands out read-only views.
         return np.require(x, requirements=["C", "W"])
+
+    def with_typical(self, x: Floats) -> "Header":
+        if self.names is None:
+            return self
+        typical = landmarks(x[:: 1 + len(x) // _SAMPLE])
+        typical[:, list(self.categories)] = np.nan
+        return replace(self, typical=typical)
+
+    def new_rows(self, rows: Any) -> Floats:
+        """Coded, with a warning for a column in other units.
+
+        An error would end a cross-validation by time.
+        """
+        x = self.coded(rows)
+        if self.names is not None and self.typical is not None:
+            sample = x[:: 1 + len(x) // _SAMPLE]
+            for at in np.flatnonzero(rescaled(sample, self.typical)):
+                (low, _, high), (first, _, last) = landmarks(sample)[:, at], self.typical[:, at]
+                warnings.warn(
+                    f"Column '{self.names[at]}' seems to be in other units: it runs from about {low:.3g} to "
+                    f"{high:.3g}, but from {first:.3g} to {last:.3g} in fit.",
+                    stacklevel=4,
+                )
+        return x
 
     def decoded(self, x: Floats, like: Any) -> Any:
         """Coded rows in the form and dtypes of `like`. Integer columns with fractions become floats."""

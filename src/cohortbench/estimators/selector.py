@@ -62,7 +62,7 @@ class CohortSelector(TransformerMixin, Estimator):
         frame = self._header.aligned(X)
         kept = frame.take(self._selection.columns, axis=1)
         if self._selection.projection is not None:
-            made = self._selection.projection.apply(self._imputer.apply(self._header.coded(X)))
+            made = self._selection.projection.apply(self._imputer.apply(self._header.new_rows(X)))
             kept = pd.concat([kept, pd.DataFrame(made, frame.index, self._new_names())], axis=1)
         return kept if isinstance(X, pd.DataFrame) else kept.to_numpy(copy=True)
 

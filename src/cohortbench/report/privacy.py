@@ -1,27 +1,75 @@
-"""Masking small counts in descriptions of users' patients. docs/report.md gives the rules."""
+"""Masking small counts of users' patients. docs/report.md gives the rules.
 
-from collections.abc import Iterable
+Rare levels and sites were pooled when the cohort was read (`cohorts/pooling.py`). What is left are small
+counts by outcome, which `protected` takes out of a verdict before any table, figure, sentence or summary is
+made from it.
+"""
 
-SMALLEST = 5
-SMALL = f"<{SMALLEST}"
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+from cohortbench.analysis.answers import Count, Rivals, Unanswered, Winner
+from cohortbench.analysis.verdict import Verdict
+from cohortbench.limits import FEWEST_SHOWN
+
+SMALL = f"<{FEWEST_SHOWN}"
 MASKED = "masked"
 MASKING_NOTE = (
-    f"Counts under {SMALLEST} are shown as {SMALL}. Figures that would give them away are {MASKED} too."
+    f"Counts under {FEWEST_SHOWN} are shown as {SMALL}. Figures that would give them away are {MASKED} too."
 )
 
-Count = int | str
+
+def protected(verdict: Verdict) -> Verdict:
+    """With small counts masked, and without the scores that would give them away."""
+    whole = verdict.events.test_rows, verdict.events.test_events
+
+    def counts(groups: Sequence[Any]) -> list[dict[str, Any]]:
+        shown = masked_groups([(each.rows, each.events) for each in groups], whole, False)
+        return [{"rows": rows, "events": events} for rows, events in shown]
+
+    winner, rivals, subgroups = verdict.winner, verdict.rivals, verdict.subgroups
+    if isinstance(winner, Winner) and (sets := winner.test_sets):
+        # An AUC that is absent, or a fraction of a few pairs, tells how few had one outcome.
+        few = [min(int(each.events), int(each.rows) - int(each.events)) < FEWEST_SHOWN for each in sets]
+        hidden: list[dict[str, Any]] = [
+            {"auc": None, "score": None} if small and len(sets) > 1 else {} for small in few
+        ]
+        winner = replace(
+            winner,
+            test_sets=tuple(
+                replace(each, **shown, **gone)
+                for each, shown, gone in zip(sets, counts(sets), hidden, strict=True)
+            ),
+            one_sided_splits=0,
+        )
+    if isinstance(rivals, Rivals):
+        rivals = replace(rivals, rivals=tuple(replace(each, **counts([each])[0]) for each in rivals.rivals))
+    if not isinstance(subgroups, Unanswered):
+        levels = [list(members) for _, members in groupby(subgroups, lambda each: each.column)]
+        subgroups = tuple(
+            replace(each, **shown, observed=None if has_masked(shown.values()) else each.observed)
+            for members in levels
+            for each, shown in zip(members, counts(members), strict=True)
+        )
+    return replace(verdict, winner=winner, rivals=rivals, subgroups=subgroups)
+
+
+def has_masked(counts: Iterable[Count]) -> bool:
+    return any(isinstance(count, str) for count in counts)
 
 
 def masked(counts: Iterable[int], public: bool = False) -> list[Count]:
     """Counts whose total the reader knows. With the small ones, one large one is hidden."""
     given = [int(count) for count in counts]
-    small = [at for at, count in enumerate(given) if count < SMALLEST]
+    small = [at for at, count in enumerate(given) if count < FEWEST_SHOWN]
     if public or not small:
         return list(given)
     # Chosen by position: hiding the smallest or the largest would tell the reader a bound on it.
-    cover = [at for at, count in enumerate(given) if count >= SMALLEST][-1:]
+    cover = [at for at, count in enumerate(given) if count >= FEWEST_SHOWN][-1:]
     # Where the hidden total leaves little room, saying which counts are small would settle them.
-    if not cover or sum(given[at] for at in small + cover) < 2 * SMALLEST - 1:
+    if not cover or sum(given[at] for at in small + cover) < 2 * FEWEST_SHOWN - 1:
         return [MASKED] * len(given)
     marks = dict.fromkeys(small, SMALL) | dict.fromkeys(cover, MASKED)
     return [marks.get(at, count) for at, count in enumerate(given)]

@@ -92,7 +92,7 @@ class Rerun:
 
     @property
     def public(self) -> bool:
-        return all(source.public for source in self.cohort_spec.sources)
+        return self.cohort_spec.public
 
     @property
     def own(self) -> bool:

@@ -6,12 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from cohortbench.cohorts.checks.unknowns import is_code_word
 from cohortbench.cohorts.cleaning.spellings import unified
 from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.readers.cells import LIMIT, measured
 from cohortbench.cohorts.records import Records
-from cohortbench.cohorts.values import Values, is_numeral
+from cohortbench.cohorts.values import Values, folded, is_numeral, spellings
 from cohortbench.config.datasets import EVERY_COLUMN, Reading
+from cohortbench.digests import digest
 from cohortbench.words import counted, listing, tidy
 
 MEASURED_FROM = 6  # distinct plain numbers; with fewer, `>2` is more likely a category than a limit
@@ -34,7 +36,7 @@ def cleaned(
             columns[each] = _recoded(columns[each], pairs)
     for name, codes in reading.missing.items():
         for each in records.columns if name == EVERY_COLUMN else records.spelt([name]):
-            columns[each] = columns[each].blanked(columns[each].among(codes))
+            columns[each] = columns[each].blanked(columns[each].among(_unsealed(codes, columns[each])))
     limits = []
     for name, values in columns.items():
         if values.words and name not in coded:
@@ -47,6 +49,33 @@ def cleaned(
         )
     findings.notes += records.notes
     return replace(records, columns=columns)
+
+
+def sealed(reading: Reading) -> Reading:
+    """For a model file. A word under `missing` may be someone's remark, so only a hash of it is kept."""
+    missing = {
+        name: tuple(_seal(code) if _is_remark(code) else code for code in codes)
+        for name, codes in reading.missing.items()
+    }
+    return reading.model_copy(update={"missing": missing})
+
+
+def _is_remark(code: object) -> bool:
+    return (
+        isinstance(code, str)
+        and not is_code_word(code)
+        and len(spellings(code)) == 1
+        and not is_numeral(code)
+    )
+
+
+def _seal(word: object) -> str:
+    return f"sealed {digest(folded(str(word)))}"
+
+
+def _unsealed(codes: Collection[object], values: Values) -> list[object]:
+    wanted = any(str(code).startswith("sealed ") for code in codes)
+    return [*codes, *(word for word in values.words if wanted and _seal(word) in codes)]
 
 
 def out_of_range(records: Records, reading: Reading) -> dict[str, np.ndarray]:

@@ -21,12 +21,12 @@ MOST_ROWS = 25
 MOST_LINES = 5
 
 
-def auc_figure(dataset: str, winner: Winner, rivals: Sequence[Rival], tested: int) -> Figure:
+def auc_figure(dataset: str, winner: Winner, rivals: Sequence[Rival]) -> Figure:
     rows = [_mark("Winner, nested", winner.auc, WINNER)] if winner.auc else []
     if (naive := winner.auc_naive) is not None:
         rows.append(ChartRow("Winner, naive", naive, decimal(naive), colour=GREY, hollow=True))
     rows += [
-        _mark(_name(rival) + " (fewer patients)" * (rival.rows < tested), rival.auc, colour)
+        _mark(_name(rival) + " (fewer patients)" * rival.partial, rival.auc, colour)
         for rival, colour in _coloured(rivals)
     ]
     ends = [0.5, 1, *(end for row in rows for end in row.interval or [row.value])]

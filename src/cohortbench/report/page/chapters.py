@@ -56,7 +56,7 @@ def chapter(comparisons: Sequence[Comparison], study: Study, verdict: Verdict | 
     first = comparisons[0]
     maps = [figure for each in comparisons for figure in heat_maps(each, study)]
     sections = [
-        *(_verdict_sections(verdict, _is_public(first)) if verdict else ()),
+        *(_verdict_sections(verdict) if verdict else ()),
         Section("How did each combination do?", maps),
         _patients(first),
     ]
@@ -71,9 +71,9 @@ def chapter(comparisons: Sequence[Comparison], study: Study, verdict: Verdict | 
     )
 
 
-def _verdict_sections(verdict: Verdict, public: bool) -> list[Section]:
+def _verdict_sections(verdict: Verdict) -> list[Section]:
     """A question without an answer has no section: the verdict's sentences give the reason."""
-    tables, dataset = VerdictTables(verdict, public), verdict.dataset
+    tables, dataset = VerdictTables(verdict), verdict.dataset
     sections = []
     if isinstance(verdict.winner, Winner):
         sections.append(_winner(dataset, verdict.winner, verdict.every_rival, tables))
@@ -96,11 +96,11 @@ def _lead_figure(verdict: Verdict) -> Figure | None:
     winner = verdict.winner
     if isinstance(winner, Unanswered) or winner.auc is None:
         return None
-    return figures.auc_figure(verdict.dataset, winner, verdict.every_rival, verdict.events.test_rows)
+    return figures.auc_figure(verdict.dataset, winner, verdict.every_rival)
 
 
 def _patients(comparison: Comparison) -> Section:
-    cohort, dataset, public = comparison.cohort, comparison.dataset, _is_public(comparison)
+    cohort, dataset, public = comparison.cohort, comparison.dataset, comparison.cohort_spec.public
     reasons: list[list[Value]] = [[name, reason] for name, reason in cohort.left_out.items()]
     tables = [
         outcome_table(cohort, public, f"{dataset}-outcome"),
@@ -113,11 +113,6 @@ def _patients(comparison: Comparison) -> Section:
     return Section("Who are the patients?", _filled(short), long, notes)
 
 
-def _is_public(comparison: Comparison) -> bool:
-    """A cohort holds its external patients too, so one user's file among its sources makes it private."""
-    return all(source.public for source in comparison.cohort_spec.sources)
-
-
 def _winner(dataset: str, winner: Winner, rivals: tuple[Rival, ...], tables: VerdictTables) -> Section:
     exhibits = [
         figures.roc_figure(dataset, winner.roc, rivals) if winner.roc else None,
@@ -125,7 +120,13 @@ def _winner(dataset: str, winner: Winner, rivals: tuple[Rival, ...], tables: Ver
         tables.winner(winner),
         tables.test_sets(winner),
     ]
-    return Section(QUESTIONS[0], _filled(exhibits), _filled([tables.picks(winner)]), winner.notes)
+    notes = list(winner.notes)
+    if 0 < winner.one_sided_splits < winner.splits:
+        notes.append(
+            f"The test rows of {winner.one_sided_splits} of {winner.splits} splits have only one outcome, "
+            "and are left out of the AUC."
+        )
+    return Section(QUESTIONS[0], _filled(exhibits), _filled([tables.picks(winner)]), notes)
 
 
 def _resampling(dataset: str, resampling: ResamplingEffects, tables: VerdictTables) -> Section:

@@ -5,8 +5,9 @@ import numpy as np
 from cohortbench.analysis.papers.associations import correlation, crosstab
 from cohortbench.analysis.papers.rerun import Rerun
 from cohortbench.arrays import Floats
+from cohortbench.limits import FEWEST_SHOWN
 from cohortbench.report.papers.labels import absent, published_label, table
-from cohortbench.report.privacy import MASKED, MASKING_NOTE, SMALLEST, masked, masked_table
+from cohortbench.report.privacy import MASKED, MASKING_NOTE, masked, masked_table
 from cohortbench.report.tables.table import TextTable, Value
 
 MOST_CORRELATED = 12
@@ -42,7 +43,7 @@ def _statistics(values: Floats, public: bool) -> list[Value]:
     count = (
         len(known) if len(known) == len(values) else masked([len(values) - len(known), len(known)], public)[1]
     )
-    if len(known) < (2 if public else SMALLEST):
+    if len(known) < (2 if public else FEWEST_SHOWN):
         return [count, *[None if public else MASKED] * 5]
     low, high = (float(known.min()), float(known.max())) if public else (MASKED, MASKED)
     moments = [float(known.mean()), float(known.std(ddof=1))]
@@ -61,7 +62,9 @@ def _correlation_table(rerun: Rerun, numbers: dict[str, Floats]) -> TextTable:
     if len(numbers) < 2:
         return absent(rerun, name, title, NO_NUMBERS.format("only one" if numbers else "no"))
     shown = list(numbers)[:MOST_CORRELATED]
-    rows = [[one, *(correlation(numbers[one], numbers[other], SMALLEST) for other in shown)] for one in shown]
+    rows = [
+        [one, *(correlation(numbers[one], numbers[other], FEWEST_SHOWN) for other in shown)] for one in shown
+    ]
     notes = ["Pearson's r over the patients with both values. The paper's text gives no values."]
     if len(numbers) > len(shown):
         notes.append(f"The first {len(shown)} of {len(numbers)} numeric predictors are shown.")

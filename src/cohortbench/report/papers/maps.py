@@ -7,13 +7,13 @@ import numpy as np
 from cohortbench.analysis.papers.maps import Plane, SelfOrganisingMap, principal_plane, self_organising_map
 from cohortbench.analysis.papers.rerun import Rerun
 from cohortbench.arrays import Flags, Floats, Ints
+from cohortbench.limits import FEWEST_SHOWN
 from cohortbench.report.exhibits import Exhibit
 from cohortbench.report.figures.axis import ChartAxis
 from cohortbench.report.figures.curves import Curves, Series
 from cohortbench.report.figures.planes import Planes
 from cohortbench.report.figures.style import COLOURS
 from cohortbench.report.papers.labels import absent, figure
-from cohortbench.report.privacy import SMALLEST
 
 MOST_POINTS = 600
 MOST_PLANES = 21
@@ -35,7 +35,7 @@ def components_figure(rerun: Rerun, name: str, title: str) -> Exhibit:
             series.append(Series(SIDES[side], first, second, COLOURS[side], "none", marker, opacity=0.7))
         return figure(rerun, name, title, caption, Curves(across, up, series[::-1]))
     caption += " Colour is the number of patients; the outermost bins include those beyond them."
-    caption += "" if rerun.public else f" Bins with fewer than {SMALLEST} are left blank."
+    caption += "" if rerun.public else f" Bins with fewer than {FEWEST_SHOWN} are left blank."
     planes = [(label, binned(plane, y == side, rerun.public).T) for side, label in enumerate(SIDES)]
     across, up = (ChartAxis(label, -REACH, REACH) for label in labels)
     return figure(rerun, name, title, caption, Planes(planes, 170, (across, up)))
@@ -52,7 +52,7 @@ def binned(plane: Plane, rows: Flags, public: bool) -> Floats:
 def map_figure(rerun: Rerun, name: str, title: str, features: Collection[str], seed: int) -> Exhibit:
     if not features:
         return absent(rerun, name, title, "No model kept a predictor.")
-    per_node = 6 if rerun.public else 3 * SMALLEST  # larger nodes leave less to mask
+    per_node = 6 if rerun.public else 3 * FEWEST_SHOWN  # larger nodes leave less to mask
     panels = map_panels(self_organising_map(rerun.development, features, per_node, seed), rerun.public)
     shown = panels[: MOST_PLANES + 3]
     caption = (
@@ -63,8 +63,8 @@ def map_figure(rerun: Rerun, name: str, title: str, features: Collection[str], s
         caption += " A blank node has none."
     else:
         caption += (
-            f" Nodes with fewer than {SMALLEST} patients are blank, as is any share that rests on fewer "
-            f"than {SMALLEST} patients either way."
+            f" Nodes with fewer than {FEWEST_SHOWN} patients are blank, as is any share that rests on fewer "
+            f"than {FEWEST_SHOWN} patients either way."
         )
     if len(panels) > len(shown):
         caption += f" The first {MOST_PLANES} of {len(panels) - 3} planes are shown."
@@ -91,4 +91,4 @@ def map_panels(found: SelfOrganisingMap, public: bool) -> list[tuple[str, Floats
 
 
 def _from_enough(values: Floats | Ints, patients: Floats | Ints, public: bool) -> Floats:
-    return np.where(patients >= (1 if public else SMALLEST), values, np.nan)
+    return np.where(patients >= (1 if public else FEWEST_SHOWN), values, np.nan)

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cohortbench.arrays import Floats, Ints
-from cohortbench.cohorts.cohort import Cohort, Column
-from cohortbench.report.privacy import MASKED, MASKING_NOTE, SMALLEST, masked, masked_table, with_share
+from cohortbench.cohorts.cohort import OTHER, Cohort, Column
+from cohortbench.limits import FEWEST_SHOWN
+from cohortbench.report.privacy import MASKED, MASKING_NOTE, masked, masked_table, with_share
 from cohortbench.report.tables.table import TextTable, Value
 from cohortbench.report.text.wording import roughly
 
@@ -21,7 +22,7 @@ def cohort_table(cohort: Cohort, public: bool, name: str = "cohort", most: int |
     for at, column in enumerate(cohort.columns[:most]):
         describe = _numeric if column.kind == "numeric" else _categorical
         for place, row in enumerate(describe(column, cohort.x[:, at], cohort.y, sizes, public)):
-            rows.append([column.name if place == 0 else "", *row])
+            rows.append([column.shown if place == 0 else "", *row])
     notes = ["Numbers are given as median (quartiles), categories as patients (share of the column)."]
     if most is not None and len(cohort.columns) > most:
         notes.append(f"The first {most:,} of {len(cohort.columns):,} predictors are shown.")
@@ -63,6 +64,11 @@ def _categorical(
     column: Column, values: Floats, y: Ints, sizes: list[int], public: bool
 ) -> Iterator[list[str]]:
     members = [(level, values == code) for code, level in enumerate(column.levels)]
+    if column.kind == "ordinal" and not public:  # a nominal column's rare levels are pooled already
+        rare = [rows for _, rows in members if rows.sum() < FEWEST_SHOWN]
+        members = [each for each in members if each[1].sum() >= FEWEST_SHOWN] + [
+            (OTHER, np.any(rare, axis=0))
+        ] * bool(rare)
     if len(members) > MOST_LEVELS:
         members.sort(key=lambda member: -member[1].sum())
         members, rare = members[: MOST_LEVELS - 1], members[MOST_LEVELS - 1 :]
@@ -81,7 +87,7 @@ def _by_outcome(y: Ints, rows: NDArray[np.bool_]) -> list[int]:
 
 def _quartiles(values: Floats, public: bool) -> str:
     """From five values on, no quartile is the smallest or the largest of them."""
-    if len(values) < (1 if public else SMALLEST):
+    if len(values) < (1 if public else FEWEST_SHOWN):
         return "" if public else MASKED
     ordered = np.sort(values)
     places = (len(values) - 1) * np.array([0.25, 0.5, 0.75])

@@ -1,19 +1,22 @@
 """The numbers behind each answer of a verdict, as tables."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cohortbench.analysis.answers import (
     Paired,
     ResamplingEffects,
     Risks,
+    Rival,
     Rivals,
     SelectionEffects,
+    SetScore,
     Subgroup,
     Unanswered,
     Winner,
 )
 from cohortbench.analysis.verdict import Verdict
-from cohortbench.report.privacy import MASKED, MASKING_NOTE, Count, masked_groups
+from cohortbench.report.privacy import MASKED, MASKING_NOTE, has_masked
 from cohortbench.report.tables.table import TextTable, Value
 from cohortbench.report.text.estimates import interval_text, rarer_name, risk_effects, rival_text, score_name
 from cohortbench.report.text.wording import heading, p_text, ratio_name, roughly
@@ -25,7 +28,6 @@ Rows = list[list[Value]]
 @dataclass(frozen=True)
 class VerdictTables:
     verdict: Verdict
-    public: bool
 
     def winner(self, winner: Winner) -> TextTable:
         scores = {
@@ -58,26 +60,33 @@ class VerdictTables:
         return self._table("picks", "What the search picked", columns, rows, note)
 
     def test_sets(self, winner: Winner) -> TextTable:
-        counts = self._masked([(each.rows, each.events) for each in winner.test_sets])
         other = self.verdict.metric.name != "auc"
         rows: Rows = [
-            [each.label, *count, interval_text(each.auc, 3), *[interval_text(each.score, 3)] * other]
-            for each, count in zip(winner.test_sets, counts, strict=True)
+            [
+                each.label,
+                each.rows,
+                each.events,
+                interval_text(each.auc, 3),
+                *[interval_text(each.score, 3)] * other,
+            ]
+            for each in winner.test_sets
         ]
         columns = ("Tested on", "Rows", "Events", "AUC", *[heading(score_name(self.verdict.metric))] * other)
-        return self._table("test-sets", "The winner in each test set", columns, rows, *_masking(counts))
+        notes = _masking(winner.test_sets)
+        if not all(each.auc for each in winner.test_sets):
+            notes.append("A set with too few patients of one outcome has no score of its own.")
+        return self._table("test-sets", "The winner in each test set", columns, rows, *notes)
 
     def rivals(self, rivals: Rivals) -> TextTable:
         other = any(rival.score_difference for rival in rivals.rivals)
-        counts = [self._masked([(rival.rows, rival.events)])[0] for rival in rivals.rivals]
         rows: Rows = [
             [
-                *(rival.name, *count, interval_text(rival.auc, 3), rival.winner_auc),
+                *(rival.name, rival.rows, rival.events, interval_text(rival.auc, 3), rival.winner_auc),
                 "" if rival.is_winner else interval_text(rival.difference, 3, signed=True),
                 "" if rival.is_winner else p_text(rival.p_holm),
                 *[interval_text(rival.score_difference, 3, signed=True)] * other,
             ]
-            for rival, count in zip(rivals.rivals, counts, strict=True)
+            for rival in rivals.rivals
         ]
         columns = ("Rival", "Rows", "Events", "Its AUC", "Winner's AUC", "Winner minus rival", "p")
         more = [f"Difference in {score_name(self.verdict.metric)}"] * other
@@ -86,7 +95,7 @@ class VerdictTables:
             *(f"The last column is against {rival_text(rival)}." for rival in rivals.rivals if rival.cut),
             *rivals.not_compared,
             f"Each pair is scored on the same patients. {ADJUSTED}",
-            *_masking(counts),
+            *_masking(rivals.rivals),
         ]
         return self._table("rivals", "The winner against its rivals", (*columns, *more), rows, *notes)
 
@@ -216,24 +225,18 @@ class VerdictTables:
         return self._table("calibration", "The winner's risks", ("Measure", "Value", "Ideal"), rows, note)
 
     def subgroups(self, subgroups: tuple[Subgroup, ...]) -> TextTable:
-        rows: Rows = []
-        every_count = []
-        for column in dict.fromkeys(each.column for each in subgroups):
-            levels = [each for each in subgroups if each.column == column]
-            every_count += (counts := self._masked([(each.rows, each.events) for each in levels]))
-            for each, count in zip(levels, counts, strict=True):
-                hidden = any(isinstance(part, str) for part in count)
-                observed = MASKED if hidden else interval_text(each.observed)
-                auc = interval_text(each.auc)
-                rows.append([column, each.level, *count, auc, observed, each.mean_risk])
+        rows: Rows = [
+            [
+                *(each.column, each.level, each.rows, each.events, interval_text(each.auc)),
+                MASKED if has_masked([each.rows, each.events]) else interval_text(each.observed),
+                each.mean_risk,
+            ]
+            for each in subgroups
+        ]
         columns = ("Column", "Level", "Rows", "Events", "AUC", "Share with the event", "Mean risk")
         reasons = dict.fromkeys(f"Where the AUC is empty: {each.reason}" for each in subgroups if each.reason)
-        notes = [*reasons, *_masking(every_count)]
+        notes = [*reasons, *_masking(subgroups)]
         return self._table("subgroups", "The winner in subgroups", columns, rows, *notes, digits=2)
-
-    def _masked(self, groups: list[tuple[int, int]]) -> list[tuple[Count, Count]]:
-        events = self.verdict.events
-        return masked_groups(groups, (events.test_rows, events.test_events), self.public)
 
     def _table(
         self,
@@ -256,5 +259,7 @@ def _change(paired: Paired) -> list[str]:
     return [interval_text(paired.difference, 3, signed=True), p_text(paired.p_holm)]
 
 
-def _masking(counts: list[tuple[Count, Count]]) -> list[str]:
-    return [MASKING_NOTE] if any(isinstance(part, str) for count in counts for part in count) else []
+def _masking(groups: Iterable[SetScore | Rival | Subgroup]) -> list[str]:
+    return (
+        [MASKING_NOTE] if has_masked(count for each in groups for count in (each.rows, each.events)) else []
+    )

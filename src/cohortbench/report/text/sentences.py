@@ -170,7 +170,7 @@ def _is_plain(verdict: Verdict) -> bool:
 def _against(rival: Rival, verdict: Verdict) -> Iterator[str]:
     sign = direction(rival.difference.estimate, rival.p_holm)
     claim = {1: "It beats", -1: "It loses to", 0: "It was not shown to differ from"}[sign]
-    where = ", in the patients that both can score" * (rival.rows < verdict.events.test_rows)
+    where = ", in the patients that both can score" * rival.partial
     gap = rival.difference
     outweighed = not sign and gap.low * gap.high > 0
     adjusted = ", which is not enough once several comparisons are allowed for" if outweighed else ""
