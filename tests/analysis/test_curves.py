@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -14,8 +17,13 @@ def test_calibration_matches_r(model):
     assert found.slope.estimate == approx(expected["calibration_slope"], abs=1e-6)
     assert found.intercept.estimate == approx(expected["calibration_intercept_slope_fixed"], abs=1e-6)
     _, line = curves._fits(Y, RISKS[model])
-    assert line.coefficients[0] == approx(expected["calibration_intercept_joint"], abs=1e-6)
+    assert line.solution.intercept == approx(expected["calibration_intercept_joint"], abs=1e-6)
     assert found.brier == approx(expected["brier"], abs=1e-9)
+
+
+def test_the_curves_do_not_wait_for_numba_or_scipy_stats():
+    code = "import sys, cohortbench.analysis.curves; print({'numba', 'scipy.stats'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 @pytest.mark.parametrize("model", RISKS)

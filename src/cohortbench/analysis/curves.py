@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import expit, logit
 
 from cohortbench.analysis.inference import Interval, from_influence, wilson_interval
 from cohortbench.arrays import Floats, Ints
+from cohortbench.methods.classifiers.newton import Solution, covariance, fit_logistic
+from cohortbench.methods.odds import expit, logit
 
 Numbers = tuple[float, ...]
 Fold = tuple[Ints, Floats]  # outcomes and scores
@@ -82,13 +83,10 @@ class CostCurve:
 
 def roc_curve(folds: Iterable[Fold]) -> RocCurve | None:
     """Averaged over the folds that have both outcomes, as their scores may be on different scales."""
-    rates, curves = np.array(RATES), []
-    for found, alarms in _steps(folds):
-        x, y = np.append(0, alarms / alarms[-1]), np.append(0, found / found[-1])
-        left = x.searchsorted(rates, "right") - 1
-        right = np.minimum(left + 1, len(x) - 1)
-        along = (rates - x[left]) / np.maximum(x[right] - x[left], 1e-300)
-        curves.append(y[left] + along * (y[right] - y[left]))
+    curves = [
+        np.interp(RATES, np.append(0, alarms / alarms[-1]), np.append(0, found / found[-1]))
+        for found, alarms in _steps(folds)
+    ]
     return RocCurve((0.0, *RATES), (0.0, *np.mean(curves, axis=0).tolist())) if curves else None
 
 
@@ -116,8 +114,8 @@ def calibration(y: Ints, risks: Floats, units: Ints | None = None) -> Calibratio
     level, line = _fits(y, risks)
     return Calibration(
         calibration_curve(y, risks, units),
-        level.interval(0, units) if level else None,
-        line.interval(1, units) if line else None,
+        level.interval(units) if level else None,
+        line.interval(units) if line else None,
         float(np.square(risks - y).mean()),
         float(risks.mean()),
         float(y.mean()),
@@ -127,7 +125,7 @@ def calibration(y: Ints, risks: Floats, units: Ints | None = None) -> Calibratio
 def calibration_line(y: Ints, risks: Floats) -> tuple[float, float]:
     """The intercept and slope of `calibration` alone; NaN for None."""
     level, line = _fits(y, risks)
-    return float(level.coefficients[0]) if level else np.nan, float(line.coefficients[1]) if line else np.nan
+    return level.estimate if level else np.nan, line.estimate if line else np.nan
 
 
 def calibration_curve(y: Ints, risks: Floats, units: Ints | None = None) -> tuple[CalibrationBin, ...]:
@@ -158,25 +156,35 @@ def calibration_curve(y: Ints, risks: Floats, units: Ints | None = None) -> tupl
 
 @dataclass(frozen=True, eq=False)
 class _Fit:
-    coefficients: Floats
-    covariance: Floats
-    design: Floats
-    residuals: Floats
+    """A logistic regression of the outcomes on the one column of `z`, or on none."""
 
-    def interval(self, at: int, units: Ints | None) -> Interval:
+    y: Ints
+    z: Floats
+    offset: Floats
+    solution: Solution
+
+    @property
+    def estimate(self) -> float:
+        """The slope or, without a column, the intercept."""
+        return float(self.solution.coefficients[0]) if self.z.size else self.solution.intercept
+
+    def interval(self, units: Ints | None) -> Interval:
         """From the sandwich variance, which holds for repeated patients and for a line that fits badly."""
-        influence = self.design @ self.covariance[at] * self.residuals
-        estimate = from_influence(float(self.coefficients[at]), influence, units)
-        return estimate.at_least(float(np.sqrt(self.covariance[at, at]))).interval()
+        log_odds = self.offset + self.z @ self.solution.coefficients + self.solution.intercept
+        design = np.column_stack([self.z, np.ones(len(self.y))])
+        covariances = covariance(design, log_odds)[0]
+        influence = design @ covariances * (self.y - expit(log_odds))
+        estimate = from_influence(self.estimate, influence, units)
+        return estimate.at_least(float(np.sqrt(covariances[0]))).interval()
 
 
 def _fits(y: Ints, risks: Floats) -> tuple[_Fit | None, _Fit | None]:
     """With the slope held at 1, and with it free."""
-    log_odds = logit(np.clip(risks, RISK_LIMIT, 1 - RISK_LIMIT))
+    log_odds = logit(risks, RISK_LIMIT)
     # No intercept moves a risk of 0 or 1. If the others cannot make up the events, it would only measure
     # `RISK_LIMIT`.
     reachable = (risks >= 1).sum() < y.sum() < (risks > 0).sum()
-    return _logistic(y, np.ones((len(y), 1)), log_odds) if reachable else None, _line(y, log_odds)
+    return _fit(y, np.empty((len(y), 0)), log_odds) if reachable else None, _line(y, log_odds)
 
 
 def _line(y: Ints, log_odds: Floats) -> _Fit | None:
@@ -185,27 +193,12 @@ def _line(y: Ints, log_odds: Floats) -> _Fit | None:
         return None
     if events.min() >= others.max() or events.max() <= others.min():
         return None
-    return _logistic(y, np.column_stack([np.ones(len(y)), log_odds]), np.zeros(len(y)))
+    return _fit(y, log_odds[:, None], np.zeros(len(y)))
 
 
-def _logistic(y: Ints, design: Floats, offset: Floats) -> _Fit | None:
-    """Newton's method, with steps shortened where they would move the log-odds far. Column 0 is of ones."""
-    if not 0 < y.sum() < len(y):
-        return None
-    coefficients = np.zeros(design.shape[1])
-    coefficients[0] = logit(y.mean()) - logit(expit(offset).mean())
-    for _ in range(100):
-        fitted = expit(offset + design @ coefficients)
-        try:
-            covariance = np.linalg.inv((design.T * (fitted * (1 - fitted))) @ design)
-        except np.linalg.LinAlgError:
-            return None
-        step = covariance @ ((y - fitted) @ design)
-        moved = float(np.abs(design @ step).sum()) / len(y)
-        coefficients = coefficients + step / max(1.0, np.sqrt(moved), moved / 4)
-        if moved < 1e-4:  # what remains is about the square of this
-            return _Fit(coefficients, covariance, design, y - fitted)
-    return None
+def _fit(y: Ints, z: Floats, offset: Floats) -> _Fit | None:
+    solution = fit_logistic(z, y, offset=offset)
+    return _Fit(y, z, offset, solution) if solution.converged else None
 
 
 def net_benefit(y: Ints, risks: Floats, thresholds: Sequence[float] = THRESHOLDS) -> Floats:

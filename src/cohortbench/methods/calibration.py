@@ -11,6 +11,8 @@ from cohortbench.methods.features import Features, Terms
 from cohortbench.methods.odds import expit, logit
 from cohortbench.methods.table import Table
 
+LEAST_SPREAD = 1e-9  # scores that spread less differ by rounding alone
+
 
 class RiskMap(Fitted, ABC):
     @abstractmethod
@@ -74,19 +76,15 @@ def _evidence(scores: Floats, from_risks: bool) -> Floats:
 
 def _sigmoid(evidence: Floats, train: Table) -> tuple[float, float]:
     """Slope and intercept, fitted to Platt's softened targets. The slope never reverses the model."""
-    from scipy.optimize import minimize
+    # Imported here, as predicting from a saved model needs no solver.
+    from cohortbench.methods.classifiers.newton import fit_logistic
 
     weights = train.row_weights
     events, others = weights @ train.y, weights @ (1 - train.y)
     target = np.where(train.y == 1, (events + 1) / (events + 2), 1 / (others + 2))
-    centre, spread = evidence.mean(), max(evidence.std(), 1e-9)
-    design = np.column_stack([(evidence - centre) / spread, np.ones(len(evidence))])
-
-    def loss(coefficients: Floats) -> tuple[float, Floats]:
-        log_odds = design @ coefficients
-        gradient = design.T @ (weights * (expit(log_odds) - target))
-        return float(weights @ (np.logaddexp(0.0, log_odds) - target * log_odds)), gradient
-
-    start = np.array([0.0, np.log((events + 1) / (others + 1))])
-    slope, level = minimize(loss, start, jac=True, bounds=[(0, None), (None, None)], tol=1e-12).x
-    return float(slope / spread), float(level - slope * centre / spread)
+    centre, spread = evidence.mean(), evidence.std()
+    if spread > LEAST_SPREAD:
+        line = fit_logistic(((evidence - centre) / spread)[:, None], target, weights)
+        if (slope := float(line.coefficients[0] / spread)) > 0:
+            return slope, float(line.intercept - slope * centre)
+    return 0.0, float(logit(np.average(target, weights=weights)))

@@ -77,3 +77,25 @@ def test_importance_is_the_wald_statistic_against_the_commonest_level():
     table = replace(numeric_table(x, y), levels=np.array([3]))
     expected = np.log(40 * 25 / (50 * 5)) / np.sqrt(1 / 50 + 1 / 40 + 1 / 25 + 1 / 5)
     assert make("classifier", "logistic", c=1e8).importance(table) == pytest.approx([expected])
+
+
+@pytest.mark.parametrize("table", [mixed_table(), wide_table()])
+def test_a_soft_target_counts_as_a_row_of_each_outcome(table):
+    rows = len(table)
+    targets = np.where(table.y == 1, 0.9, np.linspace(0, 0.4, rows))
+    soft = fit_logistic(table.x, targets, penalty=1.0)
+    peer = LogisticRegression(solver="newton-cholesky", tol=1e-12)
+    peer.fit(np.tile(table.x, (2, 1)), np.repeat([1, 0], rows), np.append(targets, 1 - targets))
+    assert [*soft.coefficients, soft.intercept] == pytest.approx([*peer.coef_[0], *peer.intercept_], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "table", [weighted(mixed_table(), 3), wide_table(), mixed_table().columns(np.arange(0))]
+)
+def test_a_fit_with_an_offset_meets_the_conditions_for_an_optimum(table):
+    offset = np.linspace(-9, 3, len(table))
+    solution = fit_logistic(table.x, table.y, table.weights, 2.0, offset=offset)
+    risks = 1 / (1 + np.exp(-offset - table.x @ solution.coefficients - solution.intercept))
+    residuals = table.row_weights * (table.y - risks)
+    assert residuals.sum() == pytest.approx(0, abs=1e-6)
+    assert residuals @ table.x == pytest.approx(2.0 * solution.coefficients, abs=1e-6)

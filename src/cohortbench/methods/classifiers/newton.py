@@ -1,17 +1,21 @@
-"""Logistic regression on plain arrays, by Newton's method with step halving."""
+"""Logistic regression on plain arrays, by Newton's method with step halving.
+
+The classifiers, Platt's calibration and the report all fit with it. It has no kernel, because loading Numba
+would cost each of their jobs more than the kernel could save.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.linalg.lapack import dposv
 
 from cohortbench.arrays import Floats, Ints
-from cohortbench.methods.kernels import vector_kernel
 
 MAX_STEPS = 60
 # A step that promises less than this share of the objective is the last. Convergence is quadratic, so what is
 # left after it is about the square of that.
 TOLERANCE = 1e-8
-BLOCK = 512  # rows whose part of the Hessian is formed while they are in the processor's cache
+BLOCK = 2048  # rows whose part of the Hessian is formed while they are in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,41 +27,68 @@ class Solution:
 
 
 def fit_logistic(
-    z: Floats, y: Ints, weights: Floats | None = None, penalty: float = 0.0, start: Floats | None = None
+    z: Floats,
+    y: Ints | Floats,
+    weights: Floats | None = None,
+    penalty: float = 0.0,
+    *,
+    offset: Floats | None = None,
+    start: Floats | None = None,
 ) -> Solution:
     """Minimise the weighted sum of log losses plus `penalty` / 2 times the squared coefficients.
 
-    The intercept is not penalised. Columns should be on similar scales; they may be collinear. Without a
-    penalty, separated outcomes have no solution: the result is finite, and not `converged`. A `start` has
+    `y` has outcomes, or targets between 0 and 1. An `offset` is added to each row's log odds. A `start` has
     the coefficients and then the intercept of a similar model, from which fewer steps are needed.
+
+    The intercept is not penalised. Columns should be on similar scales; they may be collinear, and there may
+    be none. Without a penalty, separated outcomes have no solution: the result is finite, and not
+    `converged`.
     """
-    z = np.ascontiguousarray(z, dtype=np.float64)
-    weights = np.ones(len(y)) if weights is None else np.ascontiguousarray(weights, dtype=np.float64)
+    weights = np.ones(len(y)) if weights is None else weights
     if z.shape[1] > len(z):
-        return _in_row_space(z, y, weights, penalty)
-    beta = np.zeros(z.shape[1] + 1)
-    events = weights @ y
-    beta[-1] = np.log(events / (weights.sum() - events))
-    gradient, roots = np.empty_like(beta), np.empty(len(z))
+        return _in_row_space(z, y, weights, penalty, offset)
+    design, ridge = ridge_problem(z, penalty)
+    targets_less_one = y - 1.0
 
-    def evaluate(at: Floats) -> float:
-        return _evaluate(z, y, weights, float(penalty), at, gradient, roots)
+    def evaluate(at: Floats) -> tuple[float, Floats, Floats]:
+        """The objective, its downhill gradient and each row's curvature."""
+        log_odds = at.dot(design) if offset is None else at.dot(design) + offset
+        # All is in terms of the less likely outcome, whose small risk keeps its digits where 1 - risk cannot.
+        odds = np.exp(-np.abs(log_odds))
+        total = odds + 1.0
+        risk = odds / total
+        miss = targets_less_one + np.signbit(log_odds)  # the target minus the likelier outcome
+        shrinkage = ridge * at
+        return (
+            weights.dot(np.log1p(odds) - miss * log_odds) + shrinkage.dot(at) / 2,
+            design.dot(weights * (miss + np.copysign(risk, log_odds))) - shrinkage,
+            weights * risk / total,
+        )
 
-    if start is not None and evaluate(start) < evaluate(beta):
-        beta = start
-    value, converged = evaluate(beta), False
+    beta, events = np.zeros(len(design)), weights.dot(y)
+    beta[-1] = np.log(events / (weights.sum() - events)) - (0.0 if offset is None else offset.mean())
+    value, gradient, curvature = evaluate(beta)
+    if start is not None and (trial := evaluate(start))[0] < value:
+        beta, (value, gradient, curvature) = start, trial
+    converged = False
     for _ in range(MAX_STEPS):
-        step = np.linalg.solve(ridge_gram(z, roots, float(penalty)), gradient)
-        gain = gradient @ step / 2
+        _, step, singular = dposv(ridge_gram(design, curvature, ridge), gradient)
+        if singular:
+            break
+        gain = gradient.dot(step) / 2
         if converged := bool(gain < TOLERANCE * value):
             beta, value = beta + step, value - gain
             break
-        while (trial := evaluate(beta + step)) > value:
+        while (trial := evaluate(beta + step))[0] > value:
             step /= 2
-        beta, value = beta + step, trial
-    coefficients = beta[:-1]
-    deviance = 2 * value - penalty * (coefficients @ coefficients)
-    return Solution(coefficients, float(beta[-1]), float(deviance), converged)
+        beta, (value, gradient, curvature) = beta + step, trial
+    return Solution(beta[:-1], float(beta[-1]), float(2 * value - ridge.dot(beta * beta)), converged)
+
+
+def covariance(design: Floats, log_odds: Floats) -> Floats:
+    """Of unpenalised coefficients, given a row per patient with a 1 for the intercept, and the fit."""
+    information = (design.T * _curvature(log_odds)) @ design
+    return np.linalg.inv(information + np.eye(len(information)) * (1e-13 * information.max() + 1e-100))
 
 
 def standard_errors(
@@ -65,8 +96,7 @@ def standard_errors(
 ) -> Floats:
     """Wald standard errors of the coefficients, from the inverse of the penalised information matrix."""
     weights = np.ones(len(z)) if weights is None else weights
-    odds = np.exp(-np.abs(z @ solution.coefficients + solution.intercept))
-    curvature = weights * odds / (1 + odds) ** 2
+    curvature = weights * _curvature(z @ solution.coefficients + solution.intercept)
     # Centring by curvature takes the intercept out of the matrix.
     scaled = z - curvature @ z / curvature.sum()
     scaled *= np.sqrt(curvature)[:, None]
@@ -82,65 +112,36 @@ def standard_errors(
     return np.sqrt(np.abs(np.linalg.inv(information + np.diag(ridge)).diagonal()))
 
 
-def _in_row_space(z: Floats, y: Ints, weights: Floats, penalty: float) -> Solution:
+def _curvature(log_odds: Floats) -> Floats:
+    """risk × (1 - risk)."""
+    odds = np.exp(-np.abs(log_odds))
+    return odds / (1 + odds) ** 2
+
+
+def _in_row_space(
+    z: Floats, y: Ints | Floats, weights: Floats, penalty: float, offset: Floats | None
+) -> Solution:
     """The solution lies in the span of the rows, so any square matrix with their inner products will do."""
     products = z @ z.T
     square = np.linalg.cholesky(products + (1e-11 * products.diagonal().max() + 1e-100) * np.eye(len(z)))
-    small = fit_logistic(square, y, weights, penalty)
+    small = fit_logistic(square, y, weights, penalty, offset=offset)
     return replace(small, coefficients=np.linalg.solve(square.T, small.coefficients) @ z)
 
 
-def ridge_gram(z: Floats, roots: Floats, penalty: float) -> Floats:
-    """The Hessian of a ridge regression with an intercept, last, whose rows have curvature `roots`²."""
-    hessian = np.zeros((z.shape[1] + 1, z.shape[1] + 1))
-    for start in range(0, len(z), BLOCK):
-        scaled = _scaled_design(z[start : start + BLOCK], roots[start : start + BLOCK])
-        hessian += scaled.T @ scaled
-    _add_ridge(hessian, penalty)
+def ridge_problem(z: Floats, penalty: float) -> tuple[Floats, Floats]:
+    """A line of values for each column and then the intercept, and the penalty on each."""
+    design, ridge = np.empty((z.shape[1] + 1, len(z))), np.full(z.shape[1] + 1, float(penalty))
+    design[:-1], design[-1], ridge[-1] = z.T, 1.0, 0.0
+    return design, ridge
+
+
+def ridge_gram(design: Floats, curvature: Floats, ridge: Floats) -> Floats:
+    """The Hessian of a `ridge_problem` whose rows have this curvature."""
+    roots, hessian = np.sqrt(curvature), np.zeros((len(design), len(design)))
+    for start in range(0, len(roots), BLOCK):
+        scaled = design[:, start : start + BLOCK] * roots[start : start + BLOCK]
+        hessian += scaled.dot(scaled.T)
+    # A trace of damping keeps the matrix invertible under collinearity. It does not move the optimum.
+    diagonal = hessian.ravel()[:: len(hessian) + 1]
+    diagonal += 1e-12 * (diagonal + diagonal[-1]) + ridge
     return hessian
-
-
-@vector_kernel
-def _evaluate(
-    z: Floats, y: Ints, weights: Floats, penalty: float, beta: Floats, gradient: Floats, roots: Floats
-) -> float:
-    """The objective. Fills in its downhill gradient and the square root of each row's curvature."""
-    rows, columns = z.shape
-    value = level = 0.0
-    for column in range(columns):
-        gradient[column] = -penalty * beta[column]
-        value += penalty * beta[column] ** 2 / 2
-    for row in range(rows):
-        log_odds = beta[columns]
-        for column in range(columns):
-            log_odds += z[row, column] * beta[column]
-        sign = 2.0 * y[row] - 1
-        odds = np.exp(-abs(log_odds))
-        value += weights[row] * (np.log1p(odds) + max(-sign * log_odds, 0.0))
-        roots[row] = np.sqrt(weights[row] * odds) / (1 + odds)
-        residual = sign * weights[row] * (odds if sign * log_odds > 0 else 1.0) / (1 + odds)
-        level += residual
-        for column in range(columns):
-            gradient[column] += residual * z[row, column]
-    gradient[columns] = level
-    return value
-
-
-@vector_kernel
-def _scaled_design(z: Floats, roots: Floats) -> Floats:
-    rows, columns = z.shape
-    scaled = np.empty((rows, columns + 1))
-    for row in range(rows):
-        root = scaled[row, columns] = roots[row]
-        for column in range(columns):
-            scaled[row, column] = root * z[row, column]
-    return scaled
-
-
-@vector_kernel
-def _add_ridge(hessian: Floats, penalty: float) -> None:
-    """A trace of damping keeps the matrix invertible under collinearity. It does not move the optimum."""
-    last = len(hessian) - 1
-    for each in range(last + 1):
-        damping = 1e-12 * (hessian[each, each] + hessian[last, last]) + 1e-300
-        hessian[each, each] += damping + (penalty if each < last else 0.0)

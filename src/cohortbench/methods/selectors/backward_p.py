@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import chdtrc, entr, expit
+from scipy.special import chdtrc, entr
 
 from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.methods.base import Selection, SelectionDetails, Selector, Skip
-from cohortbench.methods.classifiers.newton import Solution, fit_logistic
+from cohortbench.methods.classifiers.newton import Solution, covariance, fit_logistic
 from cohortbench.methods.encoding import encode
+from cohortbench.methods.odds import expit
 from cohortbench.methods.selectors.limits import REMEDY, most_columns
 from cohortbench.methods.sharing import note
 from cohortbench.methods.table import Table
@@ -81,8 +82,7 @@ class _Regression:
 
     @cached_property
     def covariance(self) -> Floats:
-        information = (self.design.T * (self.risk * expit(-self.log_odds))) @ self.design
-        return np.linalg.inv(information + np.eye(len(information)) * (1e-13 * information.max() + 1e-100))
+        return covariance(self.design, self.log_odds)
 
     def least_significant(self, columns: list[int]) -> tuple[int, float]:
         """The column with the largest p. Most need no refit, because a ceiling on their p rules them out."""
