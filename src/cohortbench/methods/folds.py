@@ -9,7 +9,7 @@ from cohortbench.methods.table import Table
 
 
 def stratified_folds(y: Ints, folds: int, random: np.random.RandomState) -> Ints:
-    """Each row's fold: the same as scikit-learn's shuffled `StratifiedKFold`, without its 1.5 s import."""
+    """Each row's fold: the same as scikit-learn's shuffled `StratifiedKFold`, without its slow import."""
     fold = np.empty(len(y), dtype=np.int64)
     dealt = 0
     for outcome in (y[0], 1 - y[0]):

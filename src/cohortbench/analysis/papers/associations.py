@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc
 
 from cohortbench.arrays import Floats, Ints
 
@@ -15,29 +14,18 @@ class Crosstab:
     rows: Ints
     columns: Ints
     observed: Ints
-
-    @property
-    def expected(self) -> Floats:
-        return np.outer(self.observed.sum(axis=1), self.observed.sum(axis=0)) / self.observed.sum()
-
-    @property
-    def chi_squared(self) -> float:
-        return float((np.square(self.observed - self.expected) / self.expected).sum())
-
-    @property
-    def df(self) -> int:
-        return (len(self.rows) - 1) * (len(self.columns) - 1)
-
-    @property
-    def p(self) -> float:
-        return float(chdtrc(self.df, self.chi_squared))
+    expected: Floats
+    chi_squared: float
+    df: int
+    p: float
 
 
 def crosstab(first: Ints, second: Ints) -> Crosstab:
-    (rows, row), (columns, column) = (np.unique(each, return_inverse=True) for each in (first, second))
-    observed = np.zeros((len(rows), len(columns)), dtype=np.int64)
-    np.add.at(observed, (row, column), 1)
-    return Crosstab(rows, columns, observed)
+    from scipy.stats import contingency  # slow to import, and only one paper's report needs it
+
+    (rows, columns), observed = contingency.crosstab(first, second)
+    test = contingency.chi2_contingency(observed, correction=False)
+    return Crosstab(rows, columns, observed, test.expected_freq, test.statistic, test.dof, test.pvalue)
 
 
 def correlation(first: Floats, second: Floats, fewest: int) -> float | None:

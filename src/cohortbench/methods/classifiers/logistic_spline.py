@@ -65,9 +65,8 @@ def _placed(train: Table, count: int) -> Splines:
     if train.counted:
         values = np.repeat(values, train.row_weights.astype(np.int64), axis=0)
     ordered = np.sort(np.ascontiguousarray(values.T), axis=1)
-    places = np.linspace(OUTER_QUANTILE[count], 1 - OUTER_QUANTILE[count], count) * (len(values) - 1)
-    below = places.astype(np.int64)
-    knots = ordered[:, below] + (places - below) * (ordered[:, below + 1] - ordered[:, below])
+    outer = OUTER_QUANTILE[count]
+    knots = np.quantile(ordered, np.linspace(outer, 1 - outer, count), axis=1).T
     distinct = 1 + np.count_nonzero(np.diff(ordered, axis=1), axis=1)
     curved = (distinct >= LEAST_DISTINCT) & (np.diff(knots, axis=1) > 0).all(axis=1)
     return Splines(numeric[curved], knots[curved])

@@ -69,11 +69,11 @@ class SimpleLogistic(Classifier):
 @kernel
 def _dealt_folds(y: Ints) -> Ints:
     """WEKA's unshuffled folds: rows like the first are swapped to the front, then dealt out in turn."""
-    order, preprocessor = np.arange(len(y)), 0
+    order, front = np.arange(len(y)), 0
     for row in range(len(y)):
         if y[row] == y[0]:
-            order[preprocessor], order[row] = row, order[preprocessor]
-            preprocessor += 1
+            order[front], order[row] = row, order[front]
+            front += 1
     fold = np.empty(len(y), np.int64)
     for position in range(len(y)):
         fold[order[position]] = position % _FOLDS

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import entr
 
 from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.methods.kernels import kernel
@@ -31,17 +32,13 @@ def crosstabs(train: Table) -> Crosstabs:
     others, events = (np.ascontiguousarray(train.x[train.y == outcome].T) for outcome in (0, 1))
     others.sort(axis=1)
     events.sort(axis=1)
-    found = np.array(_tabulate(others, events, train.nominal, x_log_x(np.arange(len(train) + 1.0))))
+    found = np.array(_tabulate(others, events, train.nominal, -entr(np.arange(len(train) + 1.0))))
     column, counts = found[1:, 0], found[1:, 1:].astype(np.float64)
     outcomes = np.bincount(train.y, minlength=2).astype(np.float64)
     if train.has_blanks:
         known = np.column_stack([np.bincount(column, each, train.width) for each in counts.T])[column]
         counts += (counts.sum(axis=1) / known.sum(axis=1))[:, None] * (outcomes - known)
     return Crosstabs(counts, column, outcomes, train.width)
-
-
-def x_log_x(values: Floats) -> Floats:
-    return values * np.log(np.where(values > 0, values, 1.0))
 
 
 @kernel

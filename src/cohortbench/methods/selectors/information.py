@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import entr
 
 from cohortbench.arrays import Floats
-from cohortbench.methods.selectors.discretisation import crosstabs, x_log_x
+from cohortbench.methods.selectors.discretisation import crosstabs
 from cohortbench.methods.selectors.ranker import Ranker
 from cohortbench.methods.table import Table
 
@@ -31,7 +32,7 @@ def _information(train: Table) -> tuple[Floats, Floats]:
     """Each column's mutual information with the outcome, and the sum of the two entropies, in bits."""
     tables = crosstabs(train)
     shares = tables.counts / len(train)
-    column = tables.by_column(-x_log_x(shares.sum(axis=1)))
-    joint = tables.by_column(-x_log_x(shares).sum(axis=1))
-    both = np.where(column > 0, column - x_log_x(tables.outcomes / len(train)).sum(), 0.0)
+    column = tables.by_column(entr(shares.sum(axis=1)))
+    joint = tables.by_column(entr(shares).sum(axis=1))
+    both = np.where(column > 0, column + entr(tables.outcomes / len(train)).sum(), 0.0)
     return np.maximum(both - joint, 0.0) / np.log(2), both / np.log(2)
