@@ -1,7 +1,6 @@
 """The designs' as-published means against reruns of the same protocols with the papers' own tools.
 
-The reruns are in tests/fixtures/paper_reruns.csv: WEKA 3.9.7 with ten seeds for Desuky, and scikit-learn
-and XGBoost on 500 splits for Umar and Khan.
+tests/fixtures/reference/README.md says how the reruns were made.
 """
 
 import csv
@@ -12,7 +11,7 @@ from cohortbench.analysis.papers.rerun import Rerun
 from cohortbench.report.papers import desuky2016, khan2025, umar2021
 from cohortbench.report.papers.layouts import ACCURACY, AUC, Line, Measure
 
-RERUNS = Path(__file__).resolve().parents[1] / "tests" / "fixtures" / "paper_reruns.csv"
+RERUNS = Path(__file__).resolve().parents[1] / "tests" / "fixtures" / "reference" / "papers" / "reruns.csv"
 MEASURES = {"accuracy": ACCURACY, "f1": Measure("f1", "F1", over_folds=True), "auc": AUC}
 TOLERANCES = {
     "desuky2016": {"accuracy": 1.5, "f1": 0.06, "auc": 0.04},

@@ -14,13 +14,16 @@ from cohortbench.specs.choices import choose
 
 ROOT = Path(__file__).resolve().parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
+REFERENCE = FIXTURES / "reference"
+# Each bundled cohort's outcome column, and the values of it that WEKA and R were given as the event.
+EVENTS = {"cleveland": ("num", {"1", "2", "3", "4"}), "hepatitis": ("class", {"1"})}
 
 
-def shared_file(relative):
+def shared_file(relative, why="which is not part of the repository"):
     """A file from the folder of reference material beside the checkout, or a skip."""
     path = ROOT.parent / "shared" / relative
     if not path.exists():
-        pytest.skip(f"needs {relative} from the reference folder, which is not part of the repository")
+        pytest.skip(f"needs {relative} from the reference folder, {why}")
     return path
 
 
@@ -28,20 +31,47 @@ def make(axis, name, **options):
     return build(choose(axis, {name: options}))
 
 
-def reference_table(name):
+def reference_file(relative, cohort=None):
+    """What WEKA or R gave. No fixture describes the Thoracic patients, so their tests may skip."""
+    if cohort == "thoracic":
+        return shared_file(f"reference/{relative}", "as the repository holds no Thoracic patient")
+    return REFERENCE / relative
+
+
+def reference_json(relative, cohort=None):
+    return json.loads(reference_file(relative, cohort).read_text())
+
+
+def reference_schema(cohort):
+    """For each column and then `event`: "numeric", or its levels in WEKA's order."""
+    return reference_json("inputs/schema.json", cohort)[cohort]
+
+
+def weka_out_of_fold(cohort):
+    """Each row's `fold`, and its score from each of WEKA's classifiers."""
+    return np.genfromtxt(reference_file(f"weka/oof_{cohort}.csv", cohort), delimiter=",", names=True)
+
+
+def reference_rows(cohort):
+    """The rows that WEKA and R were given, as text by column. A blank is empty."""
+    if cohort not in EVENTS:
+        return list(csv.DictReader(reference_file(f"inputs/{cohort}.csv", cohort).read_text().splitlines()))
+    outcome, events = EVENTS[cohort]
+    lines = (ROOT / "data" / f"{cohort}.csv").read_text().replace("?", "").splitlines()
+    return [row | {"event": str(int(row[outcome] in events))} for row in csv.DictReader(lines)]
+
+
+def reference_table(cohort):
     """(column names, Table) of cleveland, hepatitis or thoracic, with levels in WEKA's order."""
-    schema = json.loads(shared_file("reference/inputs/schema.json").read_text())[name]
-    with shared_file(f"reference/inputs/{name}.csv").open() as stream:
-        names, *rows = csv.reader(stream)
+    schema = reference_schema(cohort)
+    names = list(schema)
 
     def coded(column, text):
         return (
             np.nan if not text else float(text) if schema[column] == "numeric" else schema[column].index(text)
         )
 
-    values = np.array(
-        [[coded(column, text) for column, text in zip(names, row, strict=True)] for row in rows]
-    )
+    values = np.array([[coded(column, row[column]) for column in names] for row in reference_rows(cohort)])
     levels = np.array([0 if schema[column] == "numeric" else len(schema[column]) for column in names[:-1]])
     return names[:-1], Table(
         values[:, :-1], Outcome(values[:, -1]), levels, np.zeros(len(levels), dtype=bool)

@@ -1,6 +1,5 @@
 """The independent values that the classifiers without trees are checked against."""
 
-import csv
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,7 @@ from cohortbench.methods import stages
 from cohortbench.methods.imputation.typical import impute
 from cohortbench.methods.table import Table
 from cohortbench.outcomes import Outcome
-from tests.support import reference_table, shared_file
+from tests.support import reference_table, weka_out_of_fold
 
 COHORTS = ("cleveland", "hepatitis", "thoracic")
 
@@ -39,8 +38,8 @@ def one_hot(table):
 def beside_weka(classifier, cohort, column):
     """(outcomes, our out-of-fold scores, WEKA's) on WEKA's folds, with its filling of blanks."""
     _, table = reference_table(cohort)
-    with shared_file(f"reference/weka/oof_{cohort}.csv").open() as stream:
-        fold, weka = np.array([(float(row["fold"]), float(row[column])) for row in csv.DictReader(stream)]).T
+    weka = weka_out_of_fold(cohort)
+    fold = weka["fold"]
     scores = np.empty(len(table))
     for each in range(10):
         train, x = table.rows(np.flatnonzero(fold != each)), table.x[fold == each]
@@ -48,4 +47,4 @@ def beside_weka(classifier, cohort, column):
             imputer, train = impute(train, "mean")
             x = imputer.apply(x)
         scores[fold == each] = stages.fit_and_score(train, classifier, x)
-    return table.y, scores, weka
+    return table.y, scores, weka[column]

@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +8,7 @@ from hypothesis import strategies as st
 from cohortbench.methods.table import Table
 from cohortbench.outcomes import Outcome
 from tests.methods.classifiers.peers import COHORTS, beside_weka, numeric_table
-from tests.support import make, mixed_table, reference_table, shared_file
+from tests.support import make, mixed_table, reference_json, reference_schema, reference_table
 
 C45, UNPRUNED = make("classifier", "c45"), make("classifier", "c45", pruned=False)
 # Quinlan's days: outlook (sunny, overcast, rainy), temperature, humidity, wind, and whether to play.
@@ -45,8 +44,8 @@ def printed(tree, names, levels, node=0, depth=0):
 @pytest.mark.parametrize("kind", ["pruned", "unpruned"])
 def test_trees_are_j48s(cohort, kind):
     names, table = reference_table(cohort)
-    weka = json.loads(shared_file("reference/weka/j48_trees.json").read_text())[cohort][kind]
-    levels = json.loads(shared_file("reference/inputs/schema.json").read_text())[cohort]
+    weka = reference_json("weka/j48_trees.json", cohort)[cohort][kind]
+    levels = reference_schema(cohort)
     tree = (C45 if kind == "pruned" else UNPRUNED).fit(table)
     assert (len(tree.first), (tree.first == 0).sum()) == (weka["size"], weka["leaves"])
     assert ((tree.score(table.x) > 0.5) == table.y).sum() == weka["training_correct"]

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,14 +5,14 @@ from hypothesis import strategies as st
 
 from cohortbench.methods.encoding import encode
 from tests.methods.classifiers.peers import numeric_table, weighted, wide_table
-from tests.support import make, mixed_table, shared_file
+from tests.support import make, mixed_table, reference_json, reference_rows, reference_schema
 
 
 @pytest.mark.parametrize("penalty", ["0.1", "0.03", "0.005"])
 def test_coefficients_equal_glmnets(penalty):
-    glmnet = json.loads(shared_file("reference/r/glmnet.json").read_text())["coefficients"][penalty]
-    rows = np.genfromtxt(shared_file("reference/inputs/cleveland.csv"), delimiter=",", skip_header=1)
-    rows = rows[~np.isnan(rows).any(axis=1)]
+    glmnet = reference_json("r/glmnet.json")["coefficients"][penalty]
+    complete = [row for row in reference_rows("cleveland") if all(row.values())]
+    rows = np.array([[row[name] for name in reference_schema("cleveland")] for row in complete], dtype=float)
     fitted = make("classifier", "elastic_net", penalty=penalty).fit(numeric_table(rows[:, :-1], rows[:, -1]))
     slopes = fitted.model.coefficients / fitted.transform.spread
     intercept = fitted.model.intercept - slopes @ fitted.transform.centre

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -8,7 +6,7 @@ from cohortbench.methods.classifiers import simple_logistic
 from cohortbench.methods.encoding import encode
 from cohortbench.metrics.ranking import auc
 from tests.methods.classifiers.peers import COHORTS, beside_weka, numeric_table, weighted
-from tests.support import make, mixed_table, reference_table, shared_file
+from tests.support import make, mixed_table, reference_json, reference_table, weka_out_of_fold
 
 SIMPLE = make("classifier", "simple_logistic")
 
@@ -26,8 +24,8 @@ def test_out_of_fold_classes_and_auc_are_wekas(cohort):
 
 @pytest.mark.parametrize("cohort", COHORTS)
 def test_inner_folds_stop_where_wekas_do_and_then_give_its_risks(cohort):
-    counts = json.loads(shared_file("reference/weka/runs.json").read_text())["SimpleLogistic"]
-    weka = np.genfromtxt(shared_file(f"reference/weka/oof_{cohort}.csv"), delimiter=",", names=True)
+    counts = reference_json("weka/runs.json", cohort)["SimpleLogistic"]
+    weka = weka_out_of_fold(cohort)
     table, differences = reference_table(cohort)[1], []
     for fold, count in enumerate(counts["iterations_by_fold"][cohort]):
         train, held_out = table.rows(np.flatnonzero(weka["fold"] != fold)), weka["fold"] == fold

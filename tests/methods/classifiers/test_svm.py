@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -12,7 +10,7 @@ from cohortbench.methods.base import Skip
 from cohortbench.methods.classifiers import smo
 from cohortbench.methods.sharing import logging_fits
 from tests.methods.classifiers.peers import COHORTS, beside_weka, numeric_table, one_hot, weighted, wide_table
-from tests.support import make, mixed_table, reference_table, shared_file
+from tests.support import make, mixed_table, reference_json, reference_table
 
 
 def pearson(a, b, omega=2, sigma=3):
@@ -59,7 +57,7 @@ def test_the_bare_linear_machine_gives_wekas_classes(cohort):
     ("attributes", "dropped"), [("all", ""), ("IG_SU", "PRE4 PRE5 AGE"), ("RF", "PRE5 PRE19 PRE32")]
 )
 def test_the_pearson_kernel_gives_desukys_training_counts(attributes, dropped):
-    weka = json.loads(shared_file("reference/papers/desuky_svm.json").read_text())["weka_smo_puk"]
+    weka = reference_json("papers/desuky_svm.json")["weka_smo_puk"]
     names, table = reference_table("thoracic")
     table = table.columns(np.flatnonzero(~np.isin(names, dropped.split())))
     called = make("classifier", "svm_puk").fit(table).score(table.x) > 0

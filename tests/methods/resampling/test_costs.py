@@ -1,4 +1,3 @@
-import csv
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +10,7 @@ from cohortbench.methods.resampling.metacost import bag
 from cohortbench.methods.sharing import Memo, logging_fits, sharing
 from cohortbench.metrics.ranking import auc
 from cohortbench.specs.choices import choose
-from tests.support import make, mixed_table, reference_table, shared_file
+from tests.support import make, mixed_table, reference_table, weka_out_of_fold
 
 
 def learner(classifier, resampling):
@@ -26,9 +25,7 @@ def relabelled(table, classifier, **options):
 @pytest.mark.parametrize("name", ["thoracic", "cleveland", "hepatitis"])
 def test_metacost_over_a_linear_svm_agrees_with_weka(name, ratio):
     _, table = reference_table(name)
-    with shared_file(f"reference/weka/oof_{name}.csv").open() as stream:
-        rows = list(csv.DictReader(stream))
-    fold, weka = (np.array([float(row[key]) for row in rows]) for key in ("fold", f"MetaCost_SMO_{ratio}"))
+    fold, weka = (weka_out_of_fold(name)[key] for key in ("fold", f"MetaCost_SMO_{ratio}"))
     method, ours = learner("svm_linear", {"metacost": {"ratio": ratio}}), np.empty(len(table))
     for each in range(10):
         train = table.rows(np.flatnonzero(fold != each), f"fold {each}")

@@ -1,4 +1,3 @@
-import json
 import tracemalloc
 from dataclasses import replace
 
@@ -13,7 +12,7 @@ from cohortbench.methods.resampling.smote import commonest, nearest, positions
 from cohortbench.methods.sharing import logging_fits
 from cohortbench.methods.table import Table
 from cohortbench.outcomes import Outcome
-from tests.support import make, mixed_table, reference_table, shared_file
+from tests.support import make, mixed_table, reference_json, reference_schema, reference_table
 
 SAMPLERS = ["rose", "smote", "oversample", "undersample"]
 
@@ -33,8 +32,8 @@ def table_of(levels, rows=150, events=30, seed=0):
 
 
 def test_rose_matches_r():
-    expected = json.loads(shared_file("reference/r/rose.json").read_text())
-    schema = json.loads(shared_file("reference/inputs/schema.json").read_text())["cleveland"]
+    expected = reference_json("r/rose.json")
+    schema = reference_schema("cleveland")
     names, table = reference_table("cleveland")
     table = table.rows(np.flatnonzero(~np.isnan(table.x).any(axis=1)))
     sample = resampled(table, "rose", rows=100_000)

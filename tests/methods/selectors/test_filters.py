@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,7 @@ from cohortbench.methods.selectors import relieff
 from cohortbench.methods.sharing import Memo, logging_fits, sharing
 from cohortbench.methods.table import Table
 from cohortbench.outcomes import Outcome
-from tests.support import FIXTURES, make, mixed_table, reference_table, shared_file
+from tests.support import make, mixed_table, reference_json, reference_table
 
 FILTERS = {
     "chi2": "chi_squared",
@@ -33,14 +32,14 @@ def numeric_table(x, y):
 @pytest.mark.parametrize("cohort", ["thoracic", "cleveland", "hepatitis"])
 @pytest.mark.parametrize("name", FILTERS)
 def test_scores_equal_wekas(cohort, name):
-    expected = json.loads(shared_file("reference/weka/rankers.json").read_text())[cohort][FILTERS[name]]
+    expected = reference_json("weka/rankers.json", cohort)[cohort][FILTERS[name]]
     names, train = reference_table(cohort)
     assert select(train, name).scores == pytest.approx([expected["scores"][n] for n in names], abs=1e-9)
 
 
 @pytest.mark.parametrize("name", FILTERS)
 def test_scores_equal_wekas_with_tied_distances_and_many_blanks(name):
-    for table in json.loads((FIXTURES / "weka_rankers.json").read_text())["tables"]:
+    for table in reference_json("weka/rankers_simulated.json")["tables"]:
         levels = np.array(table["levels"])
         train = Table(np.array(table["x"], dtype=float), Outcome(table["y"]), levels, levels < 0)
         assert select(train, name).scores == pytest.approx(table["scores"][name], abs=1e-9)

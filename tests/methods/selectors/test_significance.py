@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +6,7 @@ import pytest
 from cohortbench.methods import stages
 from cohortbench.methods.selectors import backward_p
 from cohortbench.methods.sharing import logging_fits
-from tests.support import make, mixed_table, reference_table, shared_file
+from tests.support import make, mixed_table, reference_json, reference_schema, reference_table
 
 
 def select(train, name, **options):
@@ -25,7 +24,7 @@ def complete_cleveland():
 
 
 def test_boruta_decides_as_r_does_wherever_rs_seeds_agree():
-    seeds = json.loads(shared_file("reference/r/boruta.json").read_text())["seeds"].values()
+    seeds = reference_json("r/boruta.json")["seeds"].values()
     names, train = complete_cleveland()
     selection = select(train, "boruta")
     decisions = dict(zip(names, selection.details["decisions"], strict=True))
@@ -59,10 +58,10 @@ def test_boruta_can_settle_undecided_columns_by_their_medians():
     ("variant", "test"), [("codes_as_numbers_wald", "wald"), ("factors_likelihood_ratio", "likelihood_ratio")]
 )
 def test_elimination_by_p_value_equals_rs(variant, test):
-    expected = json.loads(shared_file("reference/r/backward.json").read_text())[variant]
+    expected = reference_json("r/backward.json")[variant]
     names, train = complete_cleveland()
     if test == "wald":
-        schema = json.loads(shared_file("reference/inputs/schema.json").read_text())["cleveland"]
+        schema = reference_schema("cleveland")
         x = train.x.copy()
         for at in np.flatnonzero(train.nominal):
             x[:, at] = np.array(schema[names[at]], dtype=float)[x[:, at].astype(int)]
