@@ -21,8 +21,8 @@ def solve_linear(z: Floats, y: Ints, costs: Floats) -> tuple[Floats, float, bool
     if not costs.all():
         z, y, costs = z[costs > 0], y[costs > 0], costs[costs > 0]
     design, ridge = ridge_problem(z, 1.0)
-    design *= 2.0 * y - 1  # so that a row's margin is positive on its own outcome's side
-    beta = np.zeros(len(design))
+    sign = 2.0 * y - 1
+    beta = np.zeros(z.shape[1] + 1)
     # Rows of `point`: dual, room, surplus, slack. The start has equal dual sums in the two outcomes.
     totals = np.bincount(y, costs)
     dual = costs * (totals.min() / totals / 2)[y]
@@ -30,25 +30,28 @@ def solve_linear(z: Floats, y: Ints, costs: Floats) -> tuple[Floats, float, bool
     for _ in range(MAX_STEPS):
         if np.vdot(point[:2], point[2:]) < TOLERANCE * (beta[:-1] @ beta[:-1] / 2 + costs @ point[3]):
             return beta[:-1], float(beta[-1]), True
-        beta, point = _advanced(design, ridge, beta, point)
+        beta, point = _advanced(z, sign, design, ridge, beta, point)
     return beta[:-1], float(beta[-1]), False
 
 
-def _advanced(design: Floats, ridge: Floats, beta: Floats, point: Floats) -> tuple[Floats, Floats]:
+def _advanced(
+    z: Floats, sign: Floats, design: Floats, ridge: Floats, beta: Floats, point: Floats
+) -> tuple[Floats, Floats]:
     """One predictor-corrector step."""
     duals, gaps = point[:2], point[2:]
     ratios = gaps / duals
     curvature = 1 / (ratios[0] + ratios[1])
     hessian = ridge_gram(design, curvature, ridge)
-    shortfall = 1 - beta @ design
+    shortfall = 1 - sign * (z @ beta[:-1] + beta[-1])
 
     def direction(aims: Floats) -> tuple[Floats, Floats]:
         """Newton's step towards dual × surplus and room × slack equal to `aims`."""
         aims = aims / duals
         wanted = shortfall + aims[0] - aims[1]
-        step = np.linalg.solve(hessian, design @ (duals[0] + curvature * wanted) - ridge * beta)
+        pull = sign * (duals[0] + curvature * wanted)
+        step = np.linalg.solve(hessian, np.append(pull @ z - beta[:-1], pull.sum()))
         move = np.empty_like(point)
-        move[0] = curvature * (wanted - step @ design)
+        move[0] = curvature * (wanted - sign * (z @ step[:-1] + step[-1]))
         move[1] = -move[0]
         move[2:] = aims - gaps - ratios * move[:2]
         return step, move

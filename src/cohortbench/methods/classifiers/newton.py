@@ -15,7 +15,7 @@ MAX_STEPS = 60
 # A step that promises less than this share of the objective is the last. Convergence is quadratic, so what is
 # left after it is about the square of that.
 TOLERANCE = 1e-8
-BLOCK = 2048  # rows whose part of the Hessian is formed while they are in the processor's cache
+BLOCK = 512  # rows whose part of the Hessian is formed while they are in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,5 +143,5 @@ def ridge_gram(design: Floats, curvature: Floats, ridge: Floats) -> Floats:
         hessian += scaled.dot(scaled.T)
     # A trace of damping keeps the matrix invertible under collinearity. It does not move the optimum.
     diagonal = hessian.ravel()[:: len(hessian) + 1]
-    diagonal += 1e-12 * (diagonal + diagonal[-1]) + ridge
+    diagonal[:] = diagonal + ridge + 1e-12 * (diagonal + diagonal[-1])
     return hessian
