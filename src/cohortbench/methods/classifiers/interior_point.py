@@ -10,7 +10,7 @@ cost pair with them: at the optimum, dual × surplus and room × slack are 0.
 import numpy as np
 
 from cohortbench.arrays import Floats, Ints
-from cohortbench.methods.classifiers.newton import ridge_gram
+from cohortbench.methods.classifiers.newton import ridge_gram, ridge_problem
 
 MAX_STEPS = 200
 TOLERANCE = 1e-9  # of the duality gap, as a share of the objective
@@ -20,6 +20,7 @@ def solve_linear(z: Floats, y: Ints, costs: Floats) -> tuple[Floats, float, bool
     """(coefficient per column, intercept, whether it converged)."""
     if not costs.all():
         z, y, costs = z[costs > 0], y[costs > 0], costs[costs > 0]
+    design, ridge = ridge_problem(z, 1.0)
     sign = 2.0 * y - 1
     beta = np.zeros(z.shape[1] + 1)
     # Rows of `point`: dual, room, surplus, slack. The start has equal dual sums in the two outcomes.
@@ -29,16 +30,18 @@ def solve_linear(z: Floats, y: Ints, costs: Floats) -> tuple[Floats, float, bool
     for _ in range(MAX_STEPS):
         if np.vdot(point[:2], point[2:]) < TOLERANCE * (beta[:-1] @ beta[:-1] / 2 + costs @ point[3]):
             return beta[:-1], float(beta[-1]), True
-        beta, point = _advanced(z, sign, beta, point)
+        beta, point = _advanced(z, sign, design, ridge, beta, point)
     return beta[:-1], float(beta[-1]), False
 
 
-def _advanced(z: Floats, sign: Floats, beta: Floats, point: Floats) -> tuple[Floats, Floats]:
+def _advanced(
+    z: Floats, sign: Floats, design: Floats, ridge: Floats, beta: Floats, point: Floats
+) -> tuple[Floats, Floats]:
     """One predictor-corrector step."""
     duals, gaps = point[:2], point[2:]
     ratios = gaps / duals
     curvature = 1 / (ratios[0] + ratios[1])
-    hessian = ridge_gram(z, np.sqrt(curvature), 1.0)
+    hessian = ridge_gram(design, curvature, ridge)
     shortfall = 1 - sign * (z @ beta[:-1] + beta[-1])
 
     def direction(aims: Floats) -> tuple[Floats, Floats]:
