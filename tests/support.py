@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from cohortbench.methods.build import build
@@ -59,6 +60,13 @@ def reference_rows(cohort):
     outcome, events = EVENTS[cohort]
     lines = (ROOT / "data" / f"{cohort}.csv").read_text().replace("?", "").splitlines()
     return [row | {"event": str(int(row[outcome] in events))} for row in csv.DictReader(lines)]
+
+
+def reference_frame(cohort):
+    """The same rows as a user would pass them, with `event` last."""
+    schema = reference_schema(cohort)
+    dtypes = {key: float if kind == "numeric" else pd.CategoricalDtype(kind) for key, kind in schema.items()}
+    return pd.DataFrame(reference_rows(cohort))[list(schema)].replace("", np.nan).astype(dtypes)
 
 
 def reference_table(cohort):

@@ -11,7 +11,7 @@ def no_internet(monkeypatch, tmp_path):
     get = requests.get
 
     def local_only(url, **options):
-        assert url.startswith("http://127.0.0.1:"), f"a test asked for {url}"
+        assert url.startswith(("http://127.0.0.1:", "https://127.0.0.1:")), f"a test asked for {url}"
         return get(url, **options)
 
     monkeypatch.setattr(requests, "get", local_only)

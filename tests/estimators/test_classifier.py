@@ -1,4 +1,3 @@
-import json
 import pickle
 import subprocess
 import sys
@@ -21,7 +20,7 @@ from cohortbench.methods.build import build_learner
 from cohortbench.specs import REGISTRY
 from cohortbench.specs.choices import choose
 from tests.methods.tiny import every, small_options
-from tests.support import mixed_table, shared_file
+from tests.support import mixed_table, reference_frame, weka_out_of_fold
 
 FACTORIES = {
     "selector": cohortbench.selector,
@@ -78,10 +77,8 @@ def test_every_classifier_takes_a_mixed_frame_and_pickles(name, patients):
     ("name", "column"), [("naive_bayes", "NaiveBayes"), ("c45", "J48"), ("svm_linear", "SMO")]
 )
 def test_bare_classifiers_equal_weka_on_a_frame_with_blanks(name, column):
-    schema = json.loads(shared_file("reference/inputs/schema.json").read_text())["hepatitis"]
-    dtypes = {key: float if kind == "numeric" else pd.CategoricalDtype(kind) for key, kind in schema.items()}
-    x = pd.read_csv(shared_file("reference/inputs/hepatitis.csv"), dtype=str).astype(dtypes)
-    y, weka = x.pop("event").astype(int), pd.read_csv(shared_file("reference/weka/oof_hepatitis.csv"))
+    x = reference_frame("hepatitis")
+    y, weka = x.pop("event").astype(int), pd.DataFrame(weka_out_of_fold("hepatitis"))
     for fold in range(10):
         test = weka.fold == fold
         fitted = cohortbench.classifier(name).fit(x[~test], y[~test])

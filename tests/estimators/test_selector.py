@@ -1,4 +1,3 @@
-import json
 import pickle
 
 import numpy as np
@@ -13,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 import cohortbench
 from cohortbench.specs import REGISTRY
 from tests.methods.tiny import every, small_options
-from tests.support import mixed_table, shared_file
+from tests.support import mixed_table, reference_frame, reference_json
 
 
 @every("selector")
@@ -38,11 +37,9 @@ def test_every_selector_returns_the_kept_columns_as_they_were(name, patients):
     ],
 )
 def test_bare_rankers_equal_weka_on_a_frame_with_blanks(name, weka):
-    schema = json.loads(shared_file("reference/inputs/schema.json").read_text())["hepatitis"]
-    dtypes = {key: float if kind == "numeric" else pd.CategoricalDtype(kind) for key, kind in schema.items()}
-    x = pd.read_csv(shared_file("reference/inputs/hepatitis.csv"), dtype=str).astype(dtypes)
+    x = reference_frame("hepatitis")
     y = x.pop("event")
-    expected = json.loads(shared_file("reference/weka/rankers.json").read_text())["hepatitis"][weka]["scores"]
+    expected = reference_json("weka/rankers.json")["hepatitis"][weka]["scores"]
     assert cohortbench.selector(name).fit(x, y).scores_ == pytest.approx(
         [expected[key] for key in x], abs=1e-9
     )

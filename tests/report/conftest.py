@@ -49,7 +49,7 @@ def write_patients(path, rows, signal):
     random = np.random.default_rng(0)
     x = random.normal(size=(rows, len(HOSTILE))).round(3)
     died = random.random(rows) < 1 / (1 + np.exp(1 - signal * x[:, :2].sum(axis=1)))
-    wards = ["<b>rare</b>"] * 3 + [("east", "west", "north")[at % 3] for at in range(rows - 3)]
+    wards = ["<b>rare</b>"] * 3 + [("east", "west", "<b>north</b>")[at % 3] for at in range(rows - 3)]
     x[0, 2] = 987.654
     lines = [[at + 1, *x[at], wards[at], int(died[at])] for at in range(rows)]
     with path.open("w", newline="", encoding="utf-8") as stream:

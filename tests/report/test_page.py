@@ -33,7 +33,7 @@ def test_the_first_screen_has_the_honest_score_and_the_five_answers(reports, vis
 def test_users_text_appears_unchanged_and_makes_no_element(reports, visit, hostile_names):
     page = visit(reports["main"].folder / "report.html")
     texts = set(page.locator("td, svg text").all_text_contents())
-    assert texts >= {*hostile_names, "<b>rare</b>", "_score $1$ <b>", "patient_id"}
+    assert texts >= {*hostile_names, "<b>north</b>", "_score $1$ <b>", "patient_id"}
     assert page.locator("script").count() == 2
     assert page.locator("td b, svg b").count() == 0
 
