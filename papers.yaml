@@ -1,8 +1,6 @@
 # The five papers at their full settings: snakemake --cores 8 --configfile papers.yaml
 # Four cohorts are downloaded, or taken from the folder that COHORTBENCH_DATA names. See docs/papers.md.
 results: results/papers
-# Batches are otherwise sized for all of GUSTO-I, though only a twentieth of it is trained on.
-cells_per_job: 220
 
 studies:
   desuky2016:

@@ -82,7 +82,7 @@ def timed(command: list[str], folder: Path, memory: bool = False) -> Timed:
         process = psutil.Popen(command, cwd=folder, stdout=stream, stderr=subprocess.STDOUT)
         while memory and process.poll() is None:
             peak = max(peak, _largest_job(process))
-            time.sleep(0.5)
+            time.sleep(0.1)
         if process.wait():
             sys.exit(log.read_text())
     return Timed(time.perf_counter() - start, peak / 1e6)

@@ -70,7 +70,7 @@ def test_a_reused_result_repeats_its_notes_and_its_cost():
 
 def test_large_results_are_bounded_and_never_push_out_small_ones(stage, calls):
     table, large = mixed_table(), Memo.LARGE + 1
-    with sharing(Memo(8 * Memo.LARGE)):
+    with sharing(Memo(4 * Memo.LARGE)):
         stage(table, 10)
         for size in range(large, large + 10):
             stage(table, size)

@@ -31,7 +31,9 @@ def fitted(folder, path, **settings):
 def predicted(model, new, *arguments, **options):
     path = saved(model.parent, new, "new.csv") if isinstance(new, pd.DataFrame | str) else new
     predict_file(model, path, model.with_name("risks.csv"), *arguments, **options)
-    return pd.read_csv(model.with_name("risks.csv"), dtype={"mrn": str, "warning": str}).fillna({"warning": ""})
+    return pd.read_csv(model.with_name("risks.csv"), dtype={"mrn": str, "warning": str}).fillna(
+        {"warning": ""}
+    )
 
 
 def test_a_files_own_codes_give_the_risks_of_its_labels(tmp_path):

@@ -65,13 +65,13 @@ def checked(cohort_spec: CohortSpec, cohort: Cohort) -> Checked:
 def size_of(cohort_spec: CohortSpec, cohort: Cohort) -> CohortSize:
     sides = cohort.partition
     development = cohort.y if sides is None or cohort_spec.site else cohort.y[sides.codes == 0]
+    widths = [len(c.levels) if c.kind == "nominal" and len(c.levels) > 2 else 1 for c in cohort.columns]
     return CohortSize(
         rows=len(cohort.x),
         development_rows=len(development),
         columns=len(cohort.columns),
-        encoded_columns=sum(
-            len(c.levels) if c.kind == "nominal" and len(c.levels) > 2 else 1 for c in cohort.columns
-        ),
+        encoded_columns=sum(widths),
+        most_levels=max(widths),
         test_sets=len(sides.names) - (not cohort_spec.site) if sides else 0,
         rarer_share=float(min(development.mean(), 1 - development.mean())),
     )

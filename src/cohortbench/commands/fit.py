@@ -55,7 +55,7 @@ def fit_and_save(
     sys.path.insert(0, str(plan.base))
     cohort = load(cell.cohort_spec)
     found = checked(cell.cohort_spec, cohort)
-    with sharing(Memo(memo_bytes([found.size]))), logging_fits() as fit_log:
+    with sharing(Memo(*memo_bytes([found.size]))), logging_fits() as fit_log:
         model, needed = refit(cell, cohort)
     about = _about(cell, cohort, model, estimate, list(fit_log.notes))
     columns = with_spans([cohort.columns[at] for at in needed], cohort.x[np.ix_(cohort.own_rows, needed)])

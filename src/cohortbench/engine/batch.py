@@ -70,7 +70,7 @@ def compute_cells(
             started.append(
                 _Progress(cell, split_cohort, pipeline, set(range(len(split_cohort.splits.trainings))))
             )
-    memo = Memo(memo_bytes(cell.cohort_spec.checked.size for cell in cells))
+    memo = Memo(*memo_bytes(cell.cohort_spec.checked.size for cell in cells))
 
     def work(at: int, training: int) -> MeasuredOutput | Stop:
         each = started[at]

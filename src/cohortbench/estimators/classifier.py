@@ -21,7 +21,7 @@ from cohortbench.specs.choices import Choice
 from cohortbench.specs.declare import Option, method
 
 RESAMPLING = method("resampling", "none", "How imbalance is handled, inside any inner folds")
-MEMO_BYTES = 256 << 20
+MEMO_BYTES = 128 << 20
 
 
 def _gives_probabilities(estimator: "CohortClassifier") -> bool:

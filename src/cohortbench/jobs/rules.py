@@ -7,6 +7,7 @@ from pathlib import Path
 from cohortbench.cores import usable_cores
 from cohortbench.digests import digest
 from cohortbench.errors import UserError
+from cohortbench.plan.costs import affordable_workers
 from cohortbench.plan.keys import code_key, metrics_key
 from cohortbench.plan.studies import Study
 from cohortbench.progress import Progress, say
@@ -48,6 +49,8 @@ def cells(run: Run, receipt: str) -> None:
     if due or unmeasured:
         if code_key(plan.methods, plan.base) != run.code:
             raise UserError("The code or a library changed after the run began. Run the same command again.")
+        import psutil
+
         from cohortbench.engine.batch import compute_cells, measure_cells
 
         measure_cells(unmeasured)
@@ -55,6 +58,7 @@ def cells(run: Run, receipt: str) -> None:
         name = f"Batch {list(plan.batches).index(key) + 1} of {len(plan.batches)}"
         progress = Progress(name if len(plan.batches) > 1 else "Cells", len(due))
         workers = min(int(sys.argv[2]), usable_cores())
+        workers = affordable_workers(due, workers, psutil.virtual_memory().total) if due else 1
         for cell, status in compute_cells(due, workers, plan.config.time_limit, since):
             statuses[cell] = status
             progress.add(status)

@@ -33,9 +33,10 @@ class Memo:
 
     LARGE = 1 << 19
 
-    def __init__(self, limit: int) -> None:
-        self._small: LRUCache[Hashable, Any] = LRUCache(limit // 2, getsizeof=lambda entry: entry[2])
-        self._large: LRUCache[Hashable, Any] = LRUCache(limit // 2, getsizeof=lambda entry: entry[2])
+    def __init__(self, small: int, large: int = 0) -> None:
+        """The bytes that results of each kind may take. Large ones get at least as many as small ones."""
+        self._small: LRUCache[Hashable, Any] = LRUCache(small, getsizeof=lambda entry: entry[2])
+        self._large: LRUCache[Hashable, Any] = LRUCache(max(small, large), getsizeof=lambda entry: entry[2])
 
     def get(self, key: Hashable) -> tuple[Any, FitLog, int] | None:
         return self._small.get(key) or self._large.get(key)
@@ -48,7 +49,7 @@ class Memo:
 
 
 _memo: ContextVar[Memo | None] = ContextVar("memo", default=None)
-_fit_log: ContextVar[FitLog | None] = ContextVar("account", default=None)
+_fit_log: ContextVar[FitLog | None] = ContextVar("fit_log", default=None)
 
 
 @contextmanager
@@ -68,7 +69,7 @@ def is_sharing() -> bool:
 
 @contextmanager
 def logging_fits() -> Iterator[FitLog]:
-    """Collect notes and CPU time. An enclosing account gets the notes and the reused time too."""
+    """Collect notes and CPU time. An enclosing log gets the notes and the reused time too."""
     fit_log, start = FitLog(), time.process_time()
     token = _fit_log.set(fit_log)
     try:

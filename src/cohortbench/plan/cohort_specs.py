@@ -18,6 +18,7 @@ class CohortSize:
     development_rows: int  # those that are not set aside for good
     columns: int
     encoded_columns: int  # with an indicator for each level
+    most_levels: int  # of one column
     test_sets: int  # sites, or fixed test sets
     rarer_share: float  # of the development rows, those with the rarer outcome
 
@@ -95,4 +96,4 @@ class CohortSpec:
             share = len(self.rows.develop) / values if self.rows.develop else 1 - len(self.rows.test) / values
         development = round(source.rows * min(max(share, 0.05), 1.0))
         sets = 5 if self.site else max(len(self.external), 1)
-        return CohortSize(rows, development, source.columns, source.columns, sets, 0.2)
+        return CohortSize(rows, development, source.columns, source.columns, 1, sets, 0.2)

@@ -9,6 +9,11 @@ from cohortbench.errors import UserError
 from cohortbench.limits import MAX_TRAINING_ROWS
 from cohortbench.plan.cells import Cell
 from cohortbench.plan.cohort_specs import CohortSize
+from cohortbench.specs.choices import Choice
+
+JOB_MEGABYTES = 450  # the job's own process, and on a cluster the two Snakemakes that start it
+WORKER_MEGABYTES = 150  # Numba and the kernels
+SHELF = 120 << 20
 
 
 def trainings(protocol: Protocol, size: CohortSize) -> list[tuple[int, int]]:
@@ -40,8 +45,12 @@ def refuse_too_many_rows(protocol: Protocol, size: CohortSize) -> None:
 def selecting_seconds(cell: Cell, size: CohortSize) -> float:
     """CPU seconds to prepare and select from every training set, which cells that select alike share."""
     sets = [(1, size.development_rows)] if cell.protocol.selects_once else trainings(cell.protocol, size)
+    selector = cell.selector
+    # A search counts its steps in original columns, and each step costs more for the indicators.
+    width = size.encoded_columns if selector.spec.encodes else size.columns
+    factor = _seen(selector, size) / width
     return sum(
-        count * (3e-4 + 3e-8 * rows * size.columns + cell.selector.seconds(rows, size.columns))
+        count * (3e-4 + 3e-8 * rows * size.columns + factor * selector.seconds(rows, width))
         for count, rows in sets
     )
 
@@ -50,17 +59,18 @@ def fitting_seconds(family: Sequence[Cell], size: CohortSize) -> float:
     """CPU seconds to fit cells that differ in resampling alone."""
     first, total = family[0], 0.0
     width = _width(first, size)
+    limit = min(each.spec.max_rows or math.inf for each in first.classifier.family())
+
+    def fit(rows: int) -> float:
+        return first.classifier.seconds(rows, width) + 1e-8 * rows * width if rows <= limit else 0.0
+
+    # MetaCost's bags serve every ratio, and each ratio is then fitted once more.
+    bags = max(int(cell.resampling.options.get("bags", 0)) for cell in family)
+    distinct = {"" if cell.resampling.can("leaves_rows") else cell.resampling.label: cell for cell in family}
     for count, rows in trainings(first.protocol, size):
-        limit = min((each.spec.max_rows or math.inf for each in first.classifier.family()), default=math.inf)
-        # MetaCost's bags serve every ratio, and each ratio is then fitted once more.
-        bags = max(int(cell.resampling.options.get("bags", 0)) for cell in family)
-        fits = len(
-            {cell.resampling.label if not cell.resampling.can("leaves_rows") else "" for cell in family}
-        )
-        fit = first.classifier.seconds(rows, width) + 1e-8 * rows * width if rows <= limit else 0.0
-        scoring = 3e-4 + 2e-7 * (size.rows - rows)
-        total += count * ((fits + bags) * fit + len(family) * scoring)
-    return total
+        fits = bags * fit(rows) + sum(fit(round(rows * _growth(cell, size))) for cell in distinct.values())
+        total += count * (fits + 3e-4 * len(family))
+    return total + len(family) * _scored_rows(first.protocol, size) * (3e-7 + 1e-8 * width)
 
 
 def seconds(cells: Iterable[Cell]) -> float:
@@ -76,17 +86,68 @@ def seconds(cells: Iterable[Cell]) -> float:
     return total
 
 
-def memo_bytes(sizes: Iterable[CohortSize]) -> int:
-    """A worker's memo: 240 MB, or room for a dozen copies of the largest cohort's development rows."""
-    return max([240 << 20, *(12 * 8 * size.development_rows * size.columns for size in sizes)])
+def memo_bytes(sizes: Iterable[CohortSize]) -> tuple[int, int]:
+    """A worker's room for small results and for large ones, such as the stages of one training set."""
+    return SHELF, max([SHELF, *(4 * 8 * size.development_rows * size.columns for size in sizes)])
 
 
 def megabytes(cells: Sequence[Cell], workers: int) -> int:
-    return 1000
+    """What the job of a batch may need at its peak."""
+    sizes = {cell.cohort_spec.key: cell.cohort_spec.size for cell in cells}.values()
+    held = sum(8 * size.rows * (size.columns + 4) for size in sizes)
+    scored = 0.0
+    for spec, protocol in {(cell.cohort_spec, cell.protocol) for cell in cells}:
+        held += 8 * sum(count * rows for count, rows in trainings(protocol, spec.size))
+        scored = max(scored, _scored_rows(protocol, spec.size))
+    # Cells that differ in resampling alone are under way together, and workers may be some families apart.
+    under_way = min(len(cells), 3 * len({cell.resampling for cell in cells}))
+    working = sum(memo_bytes(sizes)) + max(map(_working_bytes, cells))
+    return math.ceil(
+        JOB_MEGABYTES
+        + workers * WORKER_MEGABYTES
+        + (held + scored * (8 * under_way + 60) + workers * working) / 1e6
+    )
+
+
+def affordable_workers(cells: Sequence[Cell], wanted: int, machine_bytes: int) -> int:
+    """Fewer than the cores, where the cohort is too large for each to work on copies of it."""
+    one, two = megabytes(cells, 1), megabytes(cells, 2)
+    return max(min(wanted, 1 + int((machine_bytes / 1e6 - one) // (two - one))), 1)
+
+
+def _working_bytes(cell: Cell) -> float:
+    """Of the cell's largest fit. Measured: a stage holds up to 3.3 copies of what it is given."""
+    size = cell.cohort_spec.size
+    rows = trainings(cell.protocol, size)[0][1]
+    fitted = rows * max(_growth(cell, size), 1.0)
+    steps = [(cell.selector, rows, _seen(cell.selector, size)), (cell.classifier, fitted, _width(cell, size))]
+    tested = (size.rows - rows) * _width(cell, size)
+    return 8 * (2 * rows + fitted) * size.columns + max(
+        8 * (3.5 * max(count * width, tested) + 3 * min(count, width) ** 2)
+        + max(each.spec.memory(round(count), width, each.options) for each in method.family())
+        for method, count, width in steps
+    )
+
+
+def _scored_rows(protocol: Protocol, size: CohortSize) -> float:
+    """The predictions that one cell keeps: each outer training set is scored again in its inner folds."""
+    by, (count, rows) = protocol.validation, trainings(protocol, size)[0]
+    inner = by.nested * rows * (by.repeats * size.test_sets if by.fixed_test else count)
+    return inner + count * (size.rows - rows)
+
+
+def _growth(cell: Cell, size: CohortSize) -> float:
+    """Rows after resampling for each row before."""
+    return cell.resampling.spec.growth(size.rarer_share)
+
+
+def _seen(method: Choice, size: CohortSize) -> int:
+    return size.encoded_columns if method.encodes else size.columns
 
 
 def _width(cell: Cell, size: CohortSize) -> int:
-    """The encoded columns that the classifier sees."""
+    """The columns that the classifier sees. A selector may well keep those with the most levels."""
     kept = cell.selector.options.get("k")
-    share = min(kept / size.columns, 1.0) if isinstance(kept, int) else 1.0
-    return max(round(share * size.encoded_columns), 1)
+    kept = min(kept, size.columns) if isinstance(kept, int) else size.columns
+    indicators = 0 if cell.selector.can("projects") else _seen(cell.classifier, size) - size.columns
+    return kept + min(indicators, kept * size.most_levels)

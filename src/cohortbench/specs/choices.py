@@ -55,6 +55,10 @@ class Choice:
         return ability in self.spec.abilities
 
     @property
+    def encodes(self) -> bool:
+        return any(each.spec.encodes for each in self.family())
+
+    @property
     def targets(self) -> list[str]:
         """The code that it runs, apart from that of the methods inside it."""
         changed = (
@@ -145,6 +149,7 @@ def _spec(axis: Axis, name: str) -> Spec:
         abilities=("slow",),
         imports=("sklearn", "pandas"),
         seconds=lambda rows, columns, options: 0.02 + 2e-6 * rows * columns,
+        memory=lambda rows, columns, options: 2e8 + 16.0 * rows * columns,
     )
 
 

@@ -40,6 +40,7 @@ SPECS = (
         abilities=("probabilities", "weights", "counts", "missing", "ignores_columns"),
         complexity=0,
         seconds=lambda rows, columns, options: 5e-5,
+        encodes=False,
     ),
     Spec(
         "logistic",
@@ -66,6 +67,7 @@ SPECS = (
         complexity=4,
         grid={"knots": (3, 4), "c": (0.1, 1.0, 10.0)},
         seconds=lambda rows, columns, options: 3e-4 + _newton_seconds(rows, 2 * columns, options),
+        memory=lambda rows, columns, options: 12.0 * options["knots"] * rows * columns,
     ),
     Spec(
         "elastic_net",

@@ -22,10 +22,11 @@ Ability = Literal[
     "relabels",  # resampling that changes outcomes, not the share of rows
     "ignores_columns",  # a classifier that gives everyone one score
     "ranks",  # a selector that scores every column
+    "projects",  # a selector that makes new numeric columns
     "slow",  # a selector whose result is worth keeping on disk
 ]
-# Rough CPU seconds of one fit, from (rows, columns, options). Only batching and time estimates use it.
-Seconds = Callable[[int, int, Mapping[str, Any]], float]
+# What one fit roughly needs, from (rows, columns, options). Only batching and a job's requests use it.
+Cost = Callable[[int, int, Mapping[str, Any]], float]
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,12 @@ class Spec:
     max_rows: int | None = None  # larger training sets are skipped, with that reason
     max_columns: int | None = None  # of the part of its work that would otherwise take hours
     complexity: int = 99  # 0 is the easiest to write down and check; the simpler wins a tie
-    seconds: Seconds = lambda rows, columns, options: 2e-4 + 2e-8 * rows * columns
+    encodes: bool = True  # works on an indicator for each level, so that its costs count those as columns
+    seconds: Cost = lambda rows, columns, options: 2e-4 + 2e-8 * rows * columns
+    memory: Cost = lambda rows, columns, options: 0.0  # bytes, beyond a few copies of the table
+    growth: Callable[[float], float] = lambda rarer_share: (
+        1.0
+    )  # the factor by which resampling changes the rows
 
     @property
     def deciding(self) -> object:

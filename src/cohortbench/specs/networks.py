@@ -86,5 +86,6 @@ SPECS = (
         imports=("jax",),
         extra="deep",
         seconds=_cnn_seconds,
+        memory=lambda rows, columns, options: 6e8,
     ),
 )

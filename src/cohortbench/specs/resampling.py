@@ -37,6 +37,7 @@ SPECS = (
         "between levels. With few events it uses fewer neighbours, and says so.",
         options={"neighbours": whole(5, "Nearest neighbours to choose from", high=100), "balance": _BALANCE},
         seconds=lambda rows, columns, options: 5e-4 + 4e-8 * rows * columns + 1e-10 * rows * rows,
+        growth=lambda rarer_share: 2 * (1 - rarer_share),
     ),
     Spec(
         "oversample",
@@ -45,6 +46,7 @@ SPECS = (
         source="imbalanced-learn's `RandomOverSampler`",
         options={"balance": _BALANCE},
         abilities=("missing",),
+        growth=lambda rarer_share: 2 * (1 - rarer_share),
     ),
     Spec(
         "undersample",
@@ -54,6 +56,7 @@ SPECS = (
         differences="The rows keep their order.",
         options={"balance": _BALANCE},
         abilities=("missing",),
+        growth=lambda rarer_share: 2 * rarer_share,
     ),
     Spec(
         "class_weight",

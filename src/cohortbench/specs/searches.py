@@ -97,6 +97,7 @@ SPECS = (
         abilities=("slow",),
         max_columns=MOST_PERMUTED,
         seconds=_rfe_seconds,
+        encodes=False,
     ),
     Spec(
         "boruta",
@@ -117,6 +118,7 @@ SPECS = (
         },
         abilities=("slow",),
         seconds=_boruta_seconds,
+        memory=lambda rows, columns, options: 40.0 * rows * columns,
     ),
     Spec(
         "genetic",
@@ -136,6 +138,8 @@ SPECS = (
         },
         abilities=("slow",),
         seconds=_genetic_seconds,
+        memory=lambda rows, columns, options: 40.0 * rows * columns,
+        encodes=False,
     ),
     Spec(
         "forward",
@@ -151,6 +155,7 @@ SPECS = (
         abilities=("slow",),
         max_columns=MOST_FORWARD,
         seconds=_forward_seconds,
+        encodes=False,
     ),
     Spec(
         "backward",
@@ -168,6 +173,7 @@ SPECS = (
         abilities=("slow",),
         max_columns=MOST_BACKWARD,
         seconds=_backward_seconds,
+        encodes=False,
     ),
     Spec(
         "backward_p",
@@ -195,5 +201,6 @@ SPECS = (
         options={"steps": methods("selector", ["relieff", "genetic"], "The selectors, in order")},
         abilities=("missing",),
         seconds=_chain_seconds,
+        encodes=False,
     ),
 )

@@ -18,7 +18,13 @@ def inner_seconds(inner: Any, rows: int, columns: int) -> float:
 
 
 SPECS = (
-    Spec("none", "selectors.everything:Everything", "Keeps every column.", abilities=("missing",)),
+    Spec(
+        "none",
+        "selectors.everything:Everything",
+        "Keeps every column.",
+        abilities=("missing",),
+        encodes=False,
+    ),
     Spec(
         "chi2",
         "selectors.chi_squared:ChiSquared",
@@ -37,6 +43,7 @@ SPECS = (
         exclusive=tuple(HOW_MANY),
         abilities=("ranks", "missing"),
         seconds=lambda rows, columns, options: 2e-4 + 1.5e-8 * rows * columns,
+        encodes=False,
     ),
     Spec(
         "info_gain",
@@ -48,6 +55,7 @@ SPECS = (
         exclusive=tuple(HOW_MANY),
         abilities=("ranks", "missing"),
         seconds=lambda rows, columns, options: 2e-4 + 1.5e-8 * rows * columns,
+        encodes=False,
     ),
     Spec(
         "symmetrical_uncertainty",
@@ -59,6 +67,7 @@ SPECS = (
         exclusive=tuple(HOW_MANY),
         abilities=("ranks", "missing"),
         seconds=lambda rows, columns, options: 2e-4 + 1.5e-8 * rows * columns,
+        encodes=False,
     ),
     Spec(
         "relieff",
@@ -76,6 +85,7 @@ SPECS = (
         seconds=lambda rows, columns, options: (
             1e-3 + min(rows, options["samples"]) * (rows + 100) * (2e-10 * columns + 2e-9)
         ),
+        encodes=False,
     ),
     Spec(
         "pca",
@@ -87,6 +97,7 @@ SPECS = (
             "k": whole(None, "Components to keep"),
             "variance": number(None, "Share of the variance to keep; 0.95 without `k`", high=1),
         },
+        abilities=("projects",),
         exclusive=("k", "variance"),
         seconds=lambda rows, columns, options: (
             3e-4 + rows * columns * (2e-8 + 1e-10 * min(rows, columns)) + 5e-10 * min(rows, columns) ** 3
@@ -147,5 +158,6 @@ SPECS = (
         seconds=lambda rows, columns, options: (
             1e-3 + columns * (3e-8 * rows + columns * (5e-8 + 5e-11 * rows))
         ),
+        memory=lambda rows, columns, options: 18.0 * min(columns, MOST_CLUSTERED) ** 2,
     ),
 )

@@ -19,6 +19,10 @@ def _boosting_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> fl
     return options["rounds"] * each
 
 
+def _histogram_bytes(rows: int, columns: int, options: Mapping[str, Any]) -> float:
+    return 16.0 * min(2 ** options["depth"], rows / 12) * min(rows, 256) * columns
+
+
 SPECS = (
     Spec(
         "random_forest",
@@ -40,6 +44,7 @@ SPECS = (
         abilities=("probabilities", "weights", "counts"),
         grid={"features": ("sqrt", "third"), "min_leaf": (1, 5, 15)},
         seconds=_forest_seconds,
+        memory=lambda rows, columns, options: 16.0 * options["trees"] * rows / options["min_leaf"],
     ),
     Spec(
         "xgboost",
@@ -62,6 +67,7 @@ SPECS = (
         seconds=lambda rows, columns, options: (
             2e-3 + options["rounds"] * (1.5e-4 + columns * (3e-6 + 5e-9 * rows))
         ),
+        memory=_histogram_bytes,
     ),
     Spec(
         "cart",
@@ -84,6 +90,7 @@ SPECS = (
         abilities=("probabilities", "weights", "counts", "missing", "sums"),
         complexity=5,
         seconds=lambda rows, columns, options: 3e-4 + 5e-8 * rows * columns,
+        encodes=False,
     ),
     Spec(
         "c45",
@@ -103,6 +110,7 @@ SPECS = (
         complexity=8,
         grid={"confidence": (0.1, 0.25, 0.5), "min_leaf": (2, 5, 15)},
         seconds=lambda rows, columns, options: 2e-4 + 1.5e-8 * rows * math.log2(rows + 1) * columns,
+        encodes=False,
     ),
     Spec(
         "simple_logistic",
@@ -147,5 +155,6 @@ SPECS = (
         abilities=("probabilities", "weights", "missing", "reads_blanks"),
         grid={"rounds": (10, 30, 100)},
         seconds=_boosting_seconds,
+        encodes=False,
     ),
 )
