@@ -46,6 +46,16 @@ def study_results(folder, datasets_section=None, **study):
     return plan, read_study(plan.studies["main"])
 
 
+def own_project(folder, **study):
+    """A project with one small study of `write_cohort`'s patients."""
+    folder.mkdir(exist_ok=True)
+    write_cohort(folder / "own.csv")
+    study = {"datasets": ["own"], "validation": {"folds": 3, "repeats": 1}} | study
+    return Project(
+        folder, {"datasets": {"own": {"path": "own.csv", "outcome": "died"}}, "studies": {"main": study}}
+    )
+
+
 class Project:
     """A user's folder with a config, run by the real Snakemake."""
 
@@ -91,6 +101,29 @@ class Project:
             printed = process.communicate()[0]
         assert (process.returncode == 0) == succeeds, printed
         return printed
+
+    def cli(self, *arguments, succeeds=True, **options):
+        """Run a command of `cohortbench` in the folder, and return all that it printed."""
+        self.command()
+        done = subprocess.run(
+            [sys.executable, "-m", "cohortbench", *arguments],
+            cwd=self.folder,
+            env=self.environment,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            **options,
+        )
+        assert (done.returncode == 0) == succeeds and "Traceback" not in done.stdout, done.stdout
+        return done.stdout
+
+    def contents(self, below=""):
+        files = (path for path in (self.folder / below).rglob("*") if path.is_file())
+        return {
+            path.relative_to(self.folder).as_posix(): path.read_bytes()
+            for path in files
+            if ".snakemake" not in path.parts
+        }
 
     def computed(self, *arguments, **options):
         """Run to scores.csv, and return the score files that the run wrote, as records."""

@@ -2,6 +2,9 @@ import os
 import subprocess
 import sys
 
+import pytest
+from tests.workflow.locks import FAILURES, failing_locks
+
 SOURCE = """
 from cohortbench.methods.kernels import kernel
 
@@ -28,9 +31,11 @@ def printed(process):
     return output.split()
 
 
-def test_jobs_that_compile_at_once_leave_a_cache_that_is_right_for_each_type(tmp_path):
+@pytest.mark.parametrize("locks", [None, *FAILURES])
+def test_jobs_that_compile_at_once_leave_a_cache_that_is_right_for_each_type(locks, tmp_path):
+    emulated = failing_locks(locks, tmp_path) if locks else {}
     (tmp_path / "sums.py").write_text(SOURCE)
-    jobs = [start(tmp_path, [value]) for value in (1, 0.125, 1j)]
+    jobs = [start(tmp_path, [value], **emulated) for value in (1, 0.125, 1j)]
     assert [printed(job)[0] for job in jobs] == ["4", "0.5", "4j"]
     assert printed(start(tmp_path, [1, 0.125, 1j])) == ["4", "0.5", "4j", "3"]
 

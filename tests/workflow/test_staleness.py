@@ -77,7 +77,7 @@ def test_one_changed_value_recomputes_that_cohort_alone(project):
     assert (len(records), {record["dataset"] for record in records}) == (8, {"south"})
 
 
-def test_table_code_makes_no_cell_stale_and_a_methods_code_only_its_own(project, tmp_path):
+def test_table_and_metric_code_refits_no_cell_and_a_methods_code_only_its_own(project, tmp_path):
     home = tmp_path / "checkout"
     for name in ("src", "scripts", "profiles", "envs", "data"):
         shutil.copytree(ROOT / name, home / name)
@@ -88,6 +88,15 @@ def test_table_code_makes_no_cell_stale_and_a_methods_code_only_its_own(project,
     tables.write_text(tables.read_text().replace('"warnings", "file"', '"remarks", "file"'))
     assert edited.computed() == []
     assert "remarks" in edited.scores()[0]
+
+    losses, before = home / "src/cohortbench/metrics/losses.py", edited.scores()
+    losses.write_text(losses.read_text() + "\n\nplain = brier\nbrier = lambda *given: plain(*given) / 2\n")
+    with (home / "src/cohortbench/engine/batch.py").open("a") as engine:
+        engine.write("\nfit_training = None  # any fit would now fail its cell\n")
+    edited.run("scores")
+    halved = [float(row["brier"]) / 2 for row in before]
+    assert [float(row["brier"]) for row in edited.scores()] == pytest.approx(halved, abs=1e-4)
+    shutil.copy(ROOT / "src/cohortbench/engine/batch.py", home / "src/cohortbench/engine")
 
     with (home / "src/cohortbench/methods/classifiers/gaussian_nb.py").open("a") as method:
         method.write("# edited\n")

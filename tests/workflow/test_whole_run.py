@@ -70,6 +70,16 @@ def test_a_run_writes_only_the_users_study_and_drops_tables_that_no_longer_belon
     assert mentions == ["my notes.md"]
 
 
+def test_a_search_may_borrow_a_calibrated_classifier_and_a_threshold(tmp_path):
+    project = own_project(
+        tmp_path,
+        selectors=[{"forward": {"classifier": "same", "resampling": "same", "k": 2}}],
+        classifiers=[{"lvq": {"calibrate": "platt"}}],
+        resampling=[{"threshold": {"ratio": 3}}],
+    )
+    assert [record["status"] for record in project.computed()] == ["ok"]
+
+
 def test_a_mistyped_method_gets_one_message_before_any_job(tmp_path):
     project = own_project(tmp_path, classifiers=["logistic", "random_forrest"])
     printed = project.run(succeeds=False)

@@ -85,7 +85,7 @@ class Config(Strict):
             if not plain or name.strip()[:1] in ("", "."):
                 raise ConfigError(
                     "This name becomes a folder, so it must be short, must not start with a dot, and must "
-                    "not contain / \\ { or }.",
+                    "not contain / \\ { } or a control character.",
                     (name,),
                 )
             if name.casefold() in seen:

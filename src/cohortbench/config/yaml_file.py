@@ -9,6 +9,7 @@ import yaml
 
 from cohortbench.errors import ConfigError, Place, UserError
 from cohortbench.limits import MAX_CONFIG_DEPTH, MAX_CONFIG_VALUES
+from cohortbench.words import tidy
 
 _RUNAWAY = (
     f"with its aliases written out, it has over {MAX_CONFIG_VALUES:,} values, is over {MAX_CONFIG_DEPTH} "
@@ -91,7 +92,7 @@ def located_in(path: Path) -> Iterator[None]:
         yield
     except ConfigError as error:
         place = ".".join(step for step in error.place if isinstance(step, str) and step != "[key]")
-        where = f"{path}, line {_line(path, error.place)}" + (f" ({place})" if place else "")
+        where = f"{path}, line {_line(path, error.place)}" + (f" ({tidy(place)})" if place else "")
         raise UserError(f"{where}: {error}") from None
 
 
