@@ -33,7 +33,7 @@ rule scores:
     input:
         asked.receipt(receipts.endings["scores"]),
         asked.receipts(receipts.scores.values()),
-        asked.receipts(receipts.batches.values()),
+        asked.receipts(receipts.grid_batches),
         asked.receipt(receipts.check),
     localrule: True
 
@@ -87,7 +87,7 @@ for number, study in enumerate(receipts.scores, 1):
         name:
             f"scores_{number}"
         input:
-            ancient(asked.receipts(receipts.batches.values())),
+            ancient(asked.receipts(receipts.grid_batches)),
         output:
             receipt=asked.receipt(receipts.scores[study]),
             table=update(asked.study_file(study, "scores.csv")),
@@ -103,7 +103,7 @@ for number, study in enumerate(receipts.scores, 1):
         name:
             f"report_{number}"
         input:
-            ancient(asked.receipts([receipts.check, receipts.scores[study]])),
+            ancient(asked.receipts([receipts.check, receipts.scores[study], *receipts.batches.values()])),
         output:
             receipt=asked.receipt(receipts.reports[study]),
             summary=update(asked.study_file(study, "summary.json")),

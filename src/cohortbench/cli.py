@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from cohortbench.cores import use_one_thread
 from cohortbench.errors import UserError
 
 app = typer.Typer(
@@ -97,11 +98,12 @@ def fit(
     dataset: Annotated[str | None, typer.Option(help="Needed if the study has several.")] = None,
     cell: Annotated[
         str | None,
-        typer.Option(help="In place of the winner: a `file` of scores.csv, or 'none + logistic + rose'."),
+        typer.Option(help="Another model: 'winner', a `file` of scores.csv, or 'none + logistic + rose'."),
     ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="The model file to write.")] = None,
 ) -> None:
-    """Refit the winner on all rows, and save it."""
+    """Save the recommended model."""
+    use_one_thread()
     from cohortbench.commands.fit import fit_and_save
     from cohortbench.plan.plan import load_plan
 

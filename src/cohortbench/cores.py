@@ -1,8 +1,35 @@
-"""How many cores this process may use."""
+"""How much of the machine this process may use. Libraries are imported on use, as many runs never ask."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+THREAD_LIMITS = (
+    "OMP_NUM",
+    "OPENBLAS_NUM",
+    "MKL_NUM",
+    "NUMBA_NUM",
+    "NUMEXPR_NUM",
+    "GOTO_NUM",
+    "VECLIB_MAXIMUM",
+)
 
 
 def usable_cores() -> int:
     """A scheduler's allocation and a container's quota count."""
-    from loky import cpu_count  # a run that has nothing to do is spared its import
+    from loky import cpu_count
 
     return int(cpu_count())
+
+
+def usable_bytes() -> int:
+    import psutil
+
+    with suppress(OSError, ValueError):  # there is no container, or it has no limit
+        return min(int(Path("/sys/fs/cgroup/memory.max").read_text()), psutil.virtual_memory().total)
+    return int(psutil.virtual_memory().total)
+
+
+def use_one_thread() -> None:
+    """Call before NumPy is imported. Cores go to workers, and results do not depend on how sums are split."""
+    os.environ.update({f"{library}_THREADS": "1" for library in THREAD_LIMITS})

@@ -4,6 +4,8 @@ Intervals are 95%. Costs are per patient, where a false alarm costs 1. Counts ar
 `report.privacy` masks the small ones. A `reason` or note is a whole sentence, fit to print.
 """
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cohortbench.analysis.candidates import Candidate
@@ -16,6 +18,8 @@ from cohortbench.analysis.curves import (
     RocCurve,
 )
 from cohortbench.analysis.inference import Difference, Interval
+from cohortbench.config.sections import Metric
+from cohortbench.models.finishing import Finish
 from cohortbench.specs.declare import Axis
 
 Count = int | str  # a word, once it is masked
@@ -54,6 +58,11 @@ class Pick:
     splits: int  # outer splits whose training rows chose it
 
 
+def picks_of(cells: Iterable[Candidate]) -> tuple[Pick, ...]:
+    """The commonest first."""
+    return tuple(Pick(cell, count) for cell, count in Counter(cells).most_common())
+
+
 @dataclass(frozen=True)
 class SetScore:
     """The winner on one site or test set. An interval is None where the outcomes there are all alike."""
@@ -86,11 +95,15 @@ class Winner:
     beats_chance: bool | None = None  # the AUC's interval lies above 0.5
     splits: int = 0  # outer splits
     one_sided_splits: int = 0  # those whose test rows have one outcome, and no part in the AUC
-    picks: tuple[Pick, ...] = ()  # commonest first
+    by_split: tuple[Candidate, ...] = ()  # what each split's training rows chose
     test_sets: tuple[SetScore, ...] = ()  # for sites and fixed test sets
     roc: RocCurve | None = None
     precision_recall: PrecisionRecallCurve | None = None
     notes: tuple[str, ...] = ()
+
+    @property
+    def picks(self) -> tuple[Pick, ...]:
+        return picks_of(self.by_split)
 
 
 # 2. Is it better than plain logistic regression, and than the clinical score?
@@ -159,6 +172,7 @@ class CostEffect:
     threshold: float  # 1 / (1 + ratio)
     cost: Paired
     cost_as_fitted: float  # of the resampled model, uncorrected and at its own cut-off
+    beats_both: bool  # the resampled model is shown to cost less than treating everyone, and than no one
     treat_all: float
     treat_none: float
     net_benefit_resampled: float
@@ -241,12 +255,11 @@ class SelectionEffects:
 
 @dataclass(frozen=True)
 class Risks:
-    """Of the winner's nested predictions."""
+    """Of nested predictions, each recalibrated inside its training set as a saved model would be."""
 
     calibration: Calibration
     decision: DecisionCurve
     cost: CostCurve
-    corrected: bool  # for the prevalence that resampling or weights changed; `notes` then says so
     baseline_decision: DecisionCurve | None  # of plain logistic regression
     baseline_cost: CostCurve | None
     notes: tuple[str, ...] = ()
@@ -254,7 +267,10 @@ class Risks:
 
 @dataclass(frozen=True)
 class Subgroup:
-    """The winner's nested predictions in one level of a column. Too small a level has only a `reason`."""
+    """The recommended model's nested predictions in one level of a column.
+
+    Too small a level has only a `reason`.
+    """
 
     column: str
     level: str
@@ -262,8 +278,65 @@ class Subgroup:
     events: Count
     auc: Interval | None = None
     observed: Interval | None = None  # the share with the event
-    mean_risk: float | None = None  # None for margins
+    mean_risk: float | None = None
     reason: str = ""
+
+
+# The model to use
+
+
+@dataclass(frozen=True)
+class Challenge:
+    """A more complex model against the one that stood before it, in all the development rows."""
+
+    challenger: Candidate
+    against: Candidate
+    gain: Interval  # above 0 where the challenger is better
+    shown: bool
+
+
+@dataclass(frozen=True)
+class AtCutOff:
+    """A rate is None where no patient could count towards it."""
+
+    sensitivity: Interval | None
+    specificity: Interval | None
+    ppv: Interval | None
+    npv: Interval | None
+    flagged: float  # the share of patients above the cut-off
+
+
+@dataclass(frozen=True)
+class Recommended:
+    """`cell` and `finish` are what `fit` saves.
+
+    The estimates are of the whole rule, replayed in each split.
+    """
+
+    cell: Candidate
+    finish: Finish
+    judged_by: Metric
+    challenges: tuple[Challenge, ...]
+    picks: tuple[Pick, ...]
+    splits: int
+    auc: Interval | None  # None where no split's test rows have both outcomes
+    method: str
+    log_loss: Interval | None
+    brier: Interval | None
+    at_cut_off: AtCutOff
+    risks: Risks
+    rivals: tuple[Rival, ...]
+    test_sets: tuple[SetScore, ...]
+    roc: RocCurve | None
+    telling_blanks: tuple[str, ...]  # columns that are blank more often with one outcome
+
+    @property
+    def name(self) -> str:
+        return self.cell.name
+
+    @property
+    def beats_chance(self) -> bool:
+        return self.auc is not None and self.auc.low > 0.5
 
 
 # Across cohorts

@@ -29,6 +29,7 @@ from cohortbench.analysis.inference import (
 from cohortbench.analysis.predicted import Predicted
 from cohortbench.analysis.results import Comparison
 from cohortbench.arrays import Flags, Floats, Ints
+from cohortbench.cohorts.cohort import Cohort
 from cohortbench.config.sections import Metric
 from cohortbench.metrics.measures import (
     Measures,
@@ -41,7 +42,7 @@ from cohortbench.metrics.measures import (
 )
 from cohortbench.specs.metrics import Bounds, MetricSpec
 
-AUC = Metric(name="auc", ratio=None)
+AUC, LOG_LOSS, BRIER = (Metric(name=name, ratio=None) for name in ("auc", "log_loss", "brier"))
 # Fewer holdouts leave t so few degrees of freedom that its interval says nothing.
 FEWEST_HOLDOUTS = 5
 JACKKNIFE_BLOCKS = 100
@@ -98,21 +99,20 @@ class Assessment:
 
     @classmethod
     def of(cls, comparison: Comparison) -> "Assessment":
-        splits, cohort, by = comparison.splits, comparison.cohort, comparison.part.protocol.validation
-        rows = np.concatenate([split.test for split in splits.outer])
-        sizes = [len(split.test) for split in splits.outer]
+        splits, by = comparison.splits, comparison.part.protocol.validation
         trained = sum(len(splits.trainings[split.training].rows) for split in splits.outer)
+        plain = cls.by_patients(comparison.cohort, [split.test for split in splits.outer], splits.repeats)
+        resampled = by.repeats >= FEWEST_HOLDOUTS if by.holdout else not by.fixed_test
+        return replace(plain, test_to_train=len(plain.rows) / trained, resampled=resampled)
+
+    @classmethod
+    def by_patients(cls, cohort: Cohort, tests: Sequence[Ints], repeats: Ints) -> "Assessment":
+        """Errors come from the spread between patients, however many the splits."""
+        rows = np.concatenate(tests)
         units = rows if cohort.groups is None else np.unique(cohort.groups[rows], return_inverse=True)[1]
-        return cls(
-            rows,
-            cohort.y[rows],
-            units,
-            tuple(np.split(np.arange(len(rows)), np.cumsum(sizes)[:-1])),
-            splits.repeats,
-            len(rows) / trained,
-            by.repeats >= FEWEST_HOLDOUTS if by.holdout else not by.fixed_test,
-            len(np.unique(units)) < len(np.unique(rows)),
-        )
+        positions = tuple(np.split(np.arange(len(rows)), np.cumsum(list(map(len, tests)))[:-1]))
+        grouped = cohort.groups is not None and len(np.unique(units)) < len(np.unique(rows))
+        return cls(rows, cohort.y[rows], units, positions, repeats, 0.0, False, grouped)
 
     def within(self, wanted: Flags) -> "Assessment":
         """Only some rows, flagged as `rows` is laid out."""
@@ -188,6 +188,9 @@ class Assessment:
             return self._with_influence(metric.spec, predicted.scores)
         if metric.ratio is not None:
             return self.mean(costs(self.y, predicted.scores, predicted.cuts, metric.ratio))
+        if metric.spec.per_row:
+            risks = np.where(np.isnan(predicted.risks), np.nan, predicted.scores)
+            return self.mean(function(metric.spec.per_row)(self.y, risks))
         measures = self._measures(predicted, self.positions)
         influence = _NONE if self.by_splits else self._jackknife(metric, predicted)
         value = float(mean_of_defined(metric_of(metric.spec, pool(measures, self.repeats))))

@@ -34,6 +34,15 @@ class Candidate:
         return self.cell.label
 
     @property
+    def name(self) -> str:
+        """The classifier alone, if the pipeline has nothing else."""
+        return self.label.removeprefix(f"{NONE} + ").removesuffix(f" + {NONE}") if self._plain else self.label
+
+    @property
+    def _plain(self) -> bool:
+        return not (self.selects or self.resamples or self.moves_cut)
+
+    @property
     def labels(self) -> dict[Axis, str]:
         return {choice.axis: choice.label for choice in self.cell.choices}
 
@@ -60,6 +69,10 @@ class Candidate:
     @property
     def is_logistic(self) -> bool:
         return self.cell.classifier.name == "logistic"
+
+    @property
+    def can_be_saved(self) -> bool:
+        return not any(each.is_own for choice in self.cell.choices for each in choice.family())
 
     @property
     def ignores_columns(self) -> bool:

@@ -60,6 +60,7 @@ class Calibration:
     brier: float
     mean_risk: float
     observed: float
+    error: float  # the risks' mean distance from the calibration line, over the rarer outcome's rate
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,8 @@ def calibration(y: Ints, risks: Floats, units: Ints | None = None) -> Calibratio
         float(np.square(risks - y).mean()),
         float(risks.mean()),
         float(y.mean()),
+        float(np.abs((best.risks if (best := line or level) else y.mean()) - risks).mean())
+        / max(min(y.mean(), 1 - y.mean()), RISK_LIMIT),
     )
 
 
@@ -168,12 +171,19 @@ class _Fit:
         """The slope or, without a column, the intercept."""
         return float(self.solution.coefficients[0]) if self.z.size else self.solution.intercept
 
+    @property
+    def log_odds(self) -> Floats:
+        return self.offset + self.z @ self.solution.coefficients + self.solution.intercept
+
+    @property
+    def risks(self) -> Floats:
+        return expit(self.log_odds)
+
     def interval(self, units: Ints | None) -> Interval:
         """From the sandwich variance, which holds for repeated patients and for a line that fits badly."""
-        log_odds = self.offset + self.z @ self.solution.coefficients + self.solution.intercept
         design = np.column_stack([self.z, np.ones(len(self.y))])
-        covariances = covariance(design, log_odds)[0]
-        influence = design @ covariances * (self.y - expit(log_odds))
+        covariances = covariance(design, self.log_odds)[0]
+        influence = design @ covariances * (self.y - self.risks)
         estimate = from_influence(self.estimate, influence, units)
         return estimate.at_least(float(np.sqrt(covariances[0]))).interval()
 

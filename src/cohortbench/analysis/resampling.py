@@ -13,7 +13,7 @@ from cohortbench.analysis.answers import (
     RiskSummary,
     Unanswered,
 )
-from cohortbench.analysis.assessment import AUC, Assessment
+from cohortbench.analysis.assessment import AUC, BRIER, Assessment
 from cohortbench.analysis.candidates import NONE, Candidate
 from cohortbench.analysis.choosing import DIGITS
 from cohortbench.analysis.curves import Numbers, calibration_line, costs
@@ -25,7 +25,6 @@ from cohortbench.config.sections import Metric
 
 DEFAULT_RATIOS = (10.0, 50.0, 100.0, 150.0, 200.0)
 TWIN_BYTES = 64 << 20
-BRIER = Metric(name="brier", ratio=None)
 METACOST = (
     "MetaCost changes labels rather than sampling rows, so correcting its risks for prevalence is only "
     "approximate."
@@ -118,11 +117,11 @@ class _Judge:
         self, ratio: float, corrected: Floats, unresampled: Floats, as_fitted: Floats
     ) -> CostEffect:
         assessment, prevalence = self.assessment, self.prevalence
-        cost = paired(
-            assessment,
-            Metric(name="cost", ratio=ratio),
-            assessment.mean(corrected),
-            assessment.mean(unresampled),
+        metric, own = Metric(name="cost", ratio=ratio), assessment.mean(corrected)
+        cost = paired(assessment, metric, own, assessment.mean(unresampled))
+        blind = (
+            assessment.mean(each)
+            for each in (costs(assessment.y, corrected, cut, ratio) for cut in (-np.inf, np.inf))
         )
         # At the threshold 1 / (1 + ratio), net benefit is the cost saved on treating no one, in events.
         return CostEffect(
@@ -130,6 +129,7 @@ class _Judge:
             threshold=1 / (1 + ratio),
             cost=cost,
             cost_as_fitted=assessment.mean(as_fitted).value,
+            beats_both=all(assessment.difference(metric, own - each).high < 0 for each in blind),
             treat_all=1 - prevalence,
             treat_none=prevalence * ratio,
             net_benefit_resampled=prevalence - cost.with_method / ratio,

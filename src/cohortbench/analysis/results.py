@@ -1,5 +1,6 @@
 """A finished study, read back from the results folder."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from cohortbench.analysis.candidates import Candidate
@@ -20,7 +21,12 @@ class Comparison:
     cohort: Cohort
     splits: Splits
     cells: tuple[Candidate, ...]
-    baseline: Candidate | None  # plain logistic regression; a design has none
+    companions: Mapping[str, Candidate]  # by classifier; a design has none
+
+    @property
+    def baseline(self) -> Candidate | None:
+        """Plain logistic regression."""
+        return self.companions.get("logistic")
 
     @property
     def dataset(self) -> str:
@@ -38,17 +44,21 @@ class StudyResults:
 
 
 def read_study(study: Study) -> StudyResults:
-    comparisons = []
-    for cohort_spec in study.cohort_specs:
-        cohort, baseline = read_snapshot(cohort_spec), study.baselines.get(cohort_spec.name)
-        for part in study.parts:
-            splits = make_splits(cohort, part.protocol)
-            cells = tuple(
-                _paired(Candidate.of(c), splits) for c in part.cells if c.cohort_spec is cohort_spec
-            )
-            plain = _paired(Candidate.of(baseline), splits) if baseline else None
-            comparisons.append(Comparison(part, cohort_spec, cohort, splits, cells, plain))
-    return StudyResults(study, tuple(comparisons))
+    return StudyResults(
+        study, tuple(each for spec in study.cohort_specs for each in read_comparisons(study, spec))
+    )
+
+
+def read_comparisons(study: Study, cohort_spec: CohortSpec) -> Iterator[Comparison]:
+    cohort = read_snapshot(cohort_spec)
+    for part in study.parts:
+        splits = make_splits(cohort, part.protocol)
+        cells = {c: _paired(Candidate.of(c), splits) for c in part.cells if c.cohort_spec is cohort_spec}
+        companions = {
+            name: cells.get(cell) or _paired(Candidate.of(cell), splits)
+            for name, cell in study.companions.get(cohort_spec.name, {}).items()
+        }
+        yield Comparison(part, cohort_spec, cohort, splits, tuple(cells.values()), companions)
 
 
 def _paired(candidate: Candidate, splits: Splits) -> Candidate:

@@ -39,61 +39,12 @@ class RivalComparison:
     assessment: Assessment
 
     def rivals(self, beats_chance: bool) -> Rivals:
-        found = [self._logistic(), *map(self._clinical, self.comparison.cohort.scores)]
-        rivals = [each for each in found if isinstance(each, Rival)]
-        adjusted = iter(holm([each.difference.p for each in rivals if not each.is_winner]))
         simpler = self._simpler()
         return Rivals(
-            rivals=tuple(each if each.is_winner else replace(each, p_holm=next(adjusted)) for each in rivals),
-            not_compared=tuple(each for each in found if isinstance(each, str)),
+            *rivals_of(self.comparison, self.metric, self.nested, self.assessment),
             margin=self.margin,
             simpler=simpler,
             recommended=next((each for each in simpler if each.within_margin and beats_chance), None),
-        )
-
-    def _logistic(self) -> Rival | str:
-        baseline, metric, assessment = self.comparison.baseline, self.metric, self.assessment
-        if baseline is None:
-            return "A paper's design has no plain logistic regression to compare with."
-        if not baseline.ok:
-            return f"Plain logistic regression has no score: {baseline.record.reason}"
-        plain = predicted(baseline, self.comparison.splits)
-        rival = self._rival(PLAIN, plain.scores, assessment)
-        if all(cell.same_as(baseline) for cell in self.nested.cells):
-            return replace(rival, is_winner=True)
-        if metric == AUC:
-            return rival
-        if metric.ratio is not None:
-            # Left at 0.5 it would be beaten by any model that knows the costs.
-            plain = replace(plain, cuts=np.full(len(plain.cuts), 1 / (1 + metric.ratio)))
-        gap = assessment.score(metric, self.nested) - assessment.score(metric, plain)
-        if math.isnan(gap.value):
-            return rival
-        cut = None if metric.spec.of_counts is None else float(plain.cuts[0])
-        return replace(rival, score_difference=assessment.difference(metric, gap), cut=cut)
-
-    def _clinical(self, score: ClinicalScore) -> Rival | str:
-        values = score.values[self.assessment.rows]
-        assessment = self.assessment.within(~np.isnan(values))
-        if not assessment.informative:
-            return f"{score.name} cannot score patients with both outcomes in the test rows of any split."
-        return replace(self._rival(score.name, values, assessment), clinical=True, note=score.note)
-
-    def _rival(self, name: str, scores: Floats, assessment: Assessment) -> Rival:
-        theirs, ours = assessment.auc(scores), assessment.auc(self.nested.scores)
-        difference = assessment.difference(AUC, ours - theirs)
-        return Rival(
-            name=name,
-            clinical=False,
-            rows=len(assessment.outcomes),
-            events=int(assessment.outcomes.sum()),
-            partial=len(assessment.outcomes) < len(self.assessment.outcomes),
-            auc=assessment.auc_interval(theirs),
-            winner_auc=ours.value,
-            difference=difference,
-            p_holm=difference.p,
-            is_winner=False,
-            roc=roc_curve(assessment.folds(scores)),
         )
 
     def _simpler(self) -> tuple[Simpler, ...]:
@@ -135,3 +86,70 @@ class RivalComparison:
         if metric.higher_is_better:
             return self.assessment.gap(metric, simpler - winner).p_above(-self.margin)
         return self.assessment.gap(metric, winner - simpler).p_above(-self.margin * winner.value)
+
+
+def rivals_of(
+    comparison: Comparison, metric: Metric, nested: Predicted, assessment: Assessment
+) -> tuple[tuple[Rival, ...], tuple[str, ...]]:
+    """Plain logistic regression and the clinical scores, and a reason for each that cannot be compared."""
+    clinical = (_clinical(each, nested, assessment) for each in comparison.cohort.scores)
+    found = [_logistic(comparison, metric, nested, assessment), *clinical]
+    rivals = [each for each in found if isinstance(each, Rival)]
+    adjusted = iter(holm([each.difference.p for each in rivals if not each.is_winner]))
+    return (
+        tuple(each if each.is_winner else replace(each, p_holm=next(adjusted)) for each in rivals),
+        tuple(each for each in found if isinstance(each, str)),
+    )
+
+
+def _logistic(
+    comparison: Comparison, metric: Metric, nested: Predicted, assessment: Assessment
+) -> Rival | str:
+    baseline = comparison.baseline
+    if baseline is None:
+        return "A paper's design has no plain logistic regression to compare with."
+    if not baseline.ok:
+        return f"Plain logistic regression has no score: {baseline.record.reason}"
+    plain = predicted(baseline, comparison.splits)
+    rival = _rival(PLAIN, plain.scores, nested, assessment)
+    if all(cell.same_as(baseline) for cell in nested.cells):
+        return replace(rival, is_winner=True)
+    if metric == AUC:
+        return rival
+    if metric.ratio is not None:
+        # Left at 0.5 it would be beaten by any model that knows the costs.
+        plain = replace(plain, cuts=np.full(len(plain.cuts), 1 / (1 + metric.ratio)))
+    gap = assessment.score(metric, nested) - assessment.score(metric, plain)
+    if math.isnan(gap.value):
+        return rival
+    cut = None if metric.spec.of_counts is None else float(plain.cuts[0])
+    return replace(rival, score_difference=assessment.difference(metric, gap), cut=cut)
+
+
+def _clinical(score: ClinicalScore, nested: Predicted, whole: Assessment) -> Rival | str:
+    values = score.values[whole.rows]
+    assessment = whole.within(~np.isnan(values))
+    if not assessment.informative:
+        return f"{score.name} cannot score patients with both outcomes in the test rows of any split."
+    partial = len(assessment.outcomes) < len(whole.outcomes)
+    return replace(
+        _rival(score.name, values, nested, assessment), clinical=True, partial=partial, note=score.note
+    )
+
+
+def _rival(name: str, scores: Floats, nested: Predicted, assessment: Assessment) -> Rival:
+    theirs, ours = assessment.auc(scores), assessment.auc(nested.scores)
+    difference = assessment.difference(AUC, ours - theirs)
+    return Rival(
+        name=name,
+        clinical=False,
+        rows=len(assessment.outcomes),
+        events=int(assessment.outcomes.sum()),
+        partial=False,
+        auc=assessment.auc_interval(theirs),
+        winner_auc=ours.value,
+        difference=difference,
+        p_holm=difference.p,
+        is_winner=False,
+        roc=roc_curve(assessment.folds(scores)),
+    )

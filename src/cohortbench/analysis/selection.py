@@ -17,7 +17,7 @@ Folds = Sequence[FoldRecord]
 
 
 def judge_selection(
-    comparison: Comparison, picks: Sequence[Candidate] | None, assessment: Assessment
+    comparison: Comparison, picks: Sequence[Candidate], assessment: Assessment
 ) -> SelectionEffects | Unanswered:
     selectors = models_by_method(comparison.cells, "selector")
     if not selectors.keys() - {NONE}:

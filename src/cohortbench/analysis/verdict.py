@@ -1,10 +1,14 @@
-"""The five answers for one cohort, and ranks across cohorts. Their parts are in `answers.py`."""
+"""The recommended model and the five answers for one cohort, and ranks across cohorts.
+
+Their parts are in `answers.py`.
+"""
 
 from dataclasses import dataclass, replace
 
 from cohortbench.analysis.answers import (
     Events,
     Ranking,
+    Recommended,
     ResamplingEffects,
     Risks,
     Rival,
@@ -16,11 +20,13 @@ from cohortbench.analysis.answers import (
 )
 from cohortbench.analysis.assessment import Assessment
 from cohortbench.analysis.choosing import Standings
+from cohortbench.analysis.grounds import Replay
+from cohortbench.analysis.model import judge_model
 from cohortbench.analysis.predicted import predicted
 from cohortbench.analysis.ranks import rank_methods
 from cohortbench.analysis.resampling import judge_resampling
 from cohortbench.analysis.results import Comparison, StudyResults
-from cohortbench.analysis.risks import judge_risks, judge_subgroups
+from cohortbench.analysis.risks import judge_subgroups, judge_winners_risks
 from cohortbench.analysis.rivals import RivalComparison
 from cohortbench.analysis.selection import judge_selection
 from cohortbench.analysis.winner import count_events, judge_winner
@@ -37,6 +43,7 @@ class Verdict:
     metric: Metric
     scheme: str  # `Validation.scheme`
     events: Events
+    model: Recommended | Unanswered
     winner: Winner | Unanswered
     rivals: Rivals | Unanswered
     resampling: ResamplingEffects | Unanswered
@@ -50,43 +57,45 @@ class Verdict:
 
 
 def verdict(comparison: Comparison, study: Study) -> Verdict:
-    metric, protocol, assessment = study.settings.metric, comparison.part.protocol, Assessment.of(comparison)
-    events = count_events(comparison, assessment)
-
-    def unanswered(why: Unanswered) -> Verdict:
-        head = comparison.dataset, metric, protocol.validation.scheme, events
-        return Verdict(*head, why, why, why, why, why, why)
-
-    if protocol.as_published:
-        return unanswered(Unanswered("These scores follow a paper's protocol, flaws included: none can win."))
-    if not comparison.scored:
-        return unanswered(Unanswered("Every cell was skipped or failed."))
-    standings = Standings.of(comparison, metric)
-    if isinstance(standings, Unanswered):
-        answers, picks = unanswered(standings), None
-    else:
-        nested = predicted(picks, comparison.splits) if (picks := standings.picks) else None
-        winner = judge_winner(comparison, metric, standings, nested, assessment)
-        answers = replace(unanswered(Unanswered(winner.why_no_estimate)), winner=winner)
-        if nested and winner.auc:
-            against_rivals = RivalComparison(
-                comparison, metric, study.settings.margin, standings, nested, assessment
-            )
-            answers = replace(
-                answers,
-                rivals=against_rivals.rivals(bool(winner.beats_chance)),
-                risks=judge_risks(comparison, winner.cell, nested, assessment),
-                subgroups=judge_subgroups(comparison, winner.cell, nested, assessment),
-            )
+    answers, assessment = choices(comparison, study), Assessment.of(comparison)
+    if comparison.part.protocol.as_published or not comparison.scored:
+        return answers
     if not assessment.informative:
         why = Unanswered("No split's test rows have both outcomes.")
         return replace(answers, resampling=why, selection=why)
     # These two average over the whole grid and choose nothing, so they need no nesting.
+    picks = answers.winner.by_split if isinstance(answers.winner, Winner) else ()
     return replace(
         answers,
         resampling=judge_resampling(comparison, study.ratios, assessment),
         selection=judge_selection(comparison, picks, assessment),
     )
+
+
+def choices(comparison: Comparison, study: Study) -> Verdict:
+    """The parts of the verdict that are about the winner and the recommended model."""
+    metric, protocol, assessment = study.settings.metric, comparison.part.protocol, Assessment.of(comparison)
+    head = comparison.dataset, metric, protocol.validation.scheme, count_events(comparison, assessment)
+    if protocol.as_published:
+        why = Unanswered("These scores follow a paper's protocol, flaws included: none can win.")
+        return Verdict(*head, why, why, why, why, why, why, why)
+    why, replay = Unanswered("Every cell was skipped or failed."), Replay(comparison)
+    standings = Standings.of(comparison, metric) if comparison.scored else why
+    why, ranked = (standings, None) if isinstance(standings, Unanswered) else (why, standings)
+    answers, picks = Verdict(*head, why, why, why, why, why, why, why), ranked.picks if ranked else None
+    if ranked:
+        nested = predicted(picks, comparison.splits) if picks else None
+        winner = judge_winner(comparison, metric, ranked, nested, assessment)
+        why = Unanswered(winner.why_no_estimate)
+        answers = replace(answers, winner=winner, rivals=why, risks=why)
+        if nested and winner.auc:
+            rivals = RivalComparison(comparison, metric, study.settings.margin, ranked, nested, assessment)
+            risks = judge_winners_risks(comparison, nested.cells, replay, assessment)
+            answers = replace(answers, rivals=rivals.rivals(bool(winner.beats_chance)), risks=risks)
+    found = judge_model(comparison, study.settings, ranked, replay, assessment)
+    if isinstance(found, Unanswered):
+        return replace(answers, model=found, subgroups=found)
+    return replace(answers, model=found[0], subgroups=judge_subgroups(comparison, found[1], assessment))
 
 
 def mean_ranks(results: StudyResults) -> tuple[Ranking, ...]:

@@ -1,10 +1,9 @@
 """Which pipeline, and how good is it really?"""
 
 import math
-from collections import Counter
 from dataclasses import replace
 
-from cohortbench.analysis.answers import Events, Pick, SetScore, Winner
+from cohortbench.analysis.answers import Events, SetScore, Winner
 from cohortbench.analysis.assessment import AUC, Assessment
 from cohortbench.analysis.choosing import Standings, naive_score
 from cohortbench.analysis.curves import precision_recall_curve, roc_curve
@@ -79,15 +78,21 @@ def judge_winner(
         score_method=assessment.method(metric),
         beats_chance=None if auc is None else auc.low > 0.5,
         one_sided_splits=len(assessment.positions) - assessment.informative,
-        picks=tuple(Pick(cell, count) for cell, count in Counter(nested.cells).most_common()),
-        test_sets=tuple(
-            _set_score(split.label, metric, nested, assessment.of_split(at))
-            for at, split in enumerate(comparison.splits.outer)
-            if split.label
-        ),
+        by_split=nested.cells,
+        test_sets=set_scores(comparison, metric, nested, assessment),
         roc=roc_curve(assessment.folds(nested.scores)),
         precision_recall=precision_recall_curve(assessment.folds(nested.scores)),
         notes=_notes(comparison, assessment),
+    )
+
+
+def set_scores(
+    comparison: Comparison, metric: Metric, nested: Predicted, assessment: Assessment
+) -> tuple[SetScore, ...]:
+    return tuple(
+        _set_score(split.label, metric, nested, assessment.of_split(at))
+        for at, split in enumerate(comparison.splits.outer)
+        if split.label
     )
 
 

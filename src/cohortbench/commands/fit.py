@@ -1,38 +1,32 @@
-"""`cohortbench fit`: refit the winner or a named cell, and save it."""
+"""`cohortbench fit`: save the recommended model, the winner or a named cell."""
 
 import sys
 from collections.abc import Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
-
-from cohortbench.analysis.answers import Unanswered
 from cohortbench.analysis.inference import Interval
-from cohortbench.analysis.results import read_study
-from cohortbench.analysis.verdict import verdict
-from cohortbench.cohorts.cleaning.settings import sealed
+from cohortbench.analysis.results import Comparison, read_comparisons
 from cohortbench.cohorts.cohort import Cohort
-from cohortbench.cohorts.load import load
 from cohortbench.cohorts.snapshot import checked
-from cohortbench.cohorts.spans import with_spans
+from cohortbench.commands.saving import named_model, recommended_model, winning_model
+from cohortbench.cores import usable_bytes, usable_cores
 from cohortbench.errors import UserError, unknown
-from cohortbench.methods.sharing import Memo, logging_fits, sharing
-from cohortbench.models.final import FinalModel, refit
-from cohortbench.models.model_file import HOLDS_PATIENT_ROWS, About, SavedModel, is_model
+from cohortbench.models.model_file import SavedModel, is_model
 from cohortbench.plan.cells import Cell
 from cohortbench.plan.cohort_specs import CohortSpec
-from cohortbench.plan.costs import memo_bytes
-from cohortbench.plan.keys import version, versions
+from cohortbench.plan.costs import affordable_workers
 from cohortbench.plan.plan import Plan
 from cohortbench.plan.studies import Study
 from cohortbench.report.text.estimates import interval_text
 from cohortbench.store.layout import PRIVATE_MODELS
 from cohortbench.store.ownership import Manifest
+from cohortbench.store.records import finished_record
 from cohortbench.store.writing import write_whole
+from cohortbench.words import counted
 from cohortbench.workflow.folders import folders_of, owner_of
 
+WINNER = "winner"
 Named = TypeVar("Named")
 
 
@@ -42,25 +36,45 @@ def fit_and_save(
     """Returns the lines to print."""
     cell, study = _by_file(plan, named)
     study = study or _one("study", plan.studies, study_name)
-    estimate = None
-    if cell is None:
-        cohort_spec = _one(
-            "dataset", {cohort_spec.name: cohort_spec for cohort_spec in study.cohort_specs}, dataset
-        )
-        cell, estimate = (
-            (_by_label(study, cohort_spec, named), None) if named else _winner(plan, study, cohort_spec)
-        )
+    cohort_spec = (
+        cell.cohort_spec
+        if cell
+        else _one("dataset", {each.name: each for each in study.cohort_specs}, dataset)
+    )
     if output and output.exists() and not is_model(output):
         raise UserError(f"{output} exists and is not a model. Choose another name with --output.")
     sys.path.insert(0, str(plan.base))
-    cohort = load(cell.cohort_spec)
-    found = checked(cell.cohort_spec, cohort)
-    with sharing(Memo(*memo_bytes([found.size]))), logging_fits() as fit_log:
-        model, needed = refit(cell, cohort)
-    about = _about(cell, cohort, model, estimate, list(fit_log.notes))
-    columns = with_spans([cohort.columns[at] for at in needed], cohort.x[np.ix_(cohort.own_rows, needed)])
-    saved = SavedModel(model, columns, sealed(cell.cohort_spec.source.settings.reading), about)
-    return [*_described(about, len(columns)), f"Saved {_save(saved, output, plan, study, found.digest)}"]
+    if cell is None and named in (None, WINNER):
+        comparison = _finished(study, cohort_spec)
+        saved = winning_model(comparison, study) if named else recommended_model(comparison, study)
+        digest = cohort_spec.checked.digest
+    else:
+        cell, cohort = cell or _by_label(study, cohort_spec, named or ""), _loaded(cohort_spec)
+        saved, digest = named_model(cell, cohort, study), checked(cohort_spec, cohort).digest
+    return [*_described(saved), f"Saved {_save(saved, output, plan, study, digest)}"]
+
+
+def _loaded(cohort_spec: CohortSpec) -> Cohort:
+    from cohortbench.cohorts.load import (
+        load,  # the readers are slow to import, and a finished study needs none
+    )
+
+    return load(cohort_spec)
+
+
+def _finished(study: Study, cohort_spec: CohortSpec) -> Comparison:
+    """After a run to scores.csv, the few cells that the recommendation needs are computed here."""
+    if study.design:
+        raise UserError("A paper's design recommends no model and names no winner. Name a cell with --cell.")
+    if not all(cell.path.exists() for cell in study.cells if cell.cohort_spec is cohort_spec):
+        raise UserError(f"'{study.name}' has no results as it is now. Run the workflow first.")
+    if due := [
+        cell for cell in study.companions[cohort_spec.name].values() if not finished_record(cell.path)
+    ]:
+        from cohortbench.engine.batch import compute_cells
+
+        list(compute_cells(due, affordable_workers(due, usable_cores(), usable_bytes())))
+    return next(read_comparisons(study, cohort_spec))
 
 
 def _save(saved: SavedModel, output: Path | None, plan: Plan, study: Study, cohort_digest: str) -> Path:
@@ -96,60 +110,31 @@ def _by_file(plan: Plan, named: str | None) -> tuple[Cell | None, Study | None]:
 
 
 def _by_label(study: Study, cohort_spec: CohortSpec, label: str) -> Cell:
-    cells = {c.label: c for c in study.cells if c.cohort_spec is cohort_spec and not c.protocol.as_published}
+    cells = {
+        c.label: c for c in study.every_cell if c.cohort_spec is cohort_spec and not c.protocol.as_published
+    }
     spaceless = {"".join(each.split()): each for each in cells}
+    spaceless |= {
+        c.classifier.label: each
+        for each, c in cells.items()
+        if c.selector.name == c.resampling.name == "none"
+    }
     return _one("cell", cells, spaceless.get("".join(label.split()), label))
 
 
-def _winner(plan: Plan, study: Study, cohort_spec: CohortSpec) -> tuple[Cell, dict[str, float] | None]:
-    if study.design:
-        raise UserError("A paper's design names no winner. Name a cell with --cell.")
-    if not all(cell.path.exists() for cell in study.every_cell):
-        raise UserError(f"'{study.name}' has no results as it is now. Run the workflow first.")
-    [comparison] = (each for each in read_study(study).comparisons if each.cohort_spec is cohort_spec)
-    winner = verdict(comparison, study).winner
-    if isinstance(winner, Unanswered):
-        raise UserError(f"There is no winner to refit. {winner.reason}")
-    return winner.cell.cell, asdict(winner.auc) if winner.auc else None
-
-
-def _about(
-    cell: Cell, cohort: Cohort, model: FinalModel, estimate: dict[str, float] | None, notes: list[str]
-) -> About:
-    rows = cohort.own_rows
-    events = np.unique(cohort.outcome_values.codes[rows][cohort.y[rows] == 1])
-    return About(
-        pipeline=cell.label,
-        settings={choice.axis: choice.plain for choice in cell.choices},
-        dataset=cell.dataset,
-        data_digest=cell.cohort_spec.source.data_digest,
-        rows=len(rows),
-        events=int(cohort.y[rows].sum()),
-        outcome=cohort.outcome_name,
-        event=[cohort.outcome_values.names[code] for code in events],
-        threshold=float(model.risks(np.array([model.cut]))[0]),
-        recalibrated=model.recalibration is not None,
-        holds_patient_rows=any(each.can("keeps_rows") for each in cell.classifier.family()),
-        versions={"cohortbench": version("cohortbench"), **versions([cell.selector, cell.classifier])},
-        nested_auc=estimate,
-        warnings=notes,
-    )
-
-
-def _described(about: About, columns: int) -> list[str]:
+def _described(saved: SavedModel) -> list[str]:
+    about = saved.about
     lines = [
-        f"Fitted {about.pipeline} on all {about.rows:,} rows of {about.dataset}.",
+        f"Fitted {about.pipeline} on {about.rows:,} rows of {about.dataset}.",
         f"The event is '{about.outcome}' = {' or '.join(about.event)}.",
-        f"It needs {columns} columns, and predicts the event above a risk of {about.threshold:.3g}.",
+        f"It needs {counted(len(saved.columns), 'column')}, and predicts the event above a risk of "
+        f"{about.threshold:.3g}.",
     ]
     if auc := about.nested_auc:
-        lines.append(
-            f"The search that chose it has a nested AUC of {interval_text(Interval(**auc), named=True)}."
-        )
+        who = "It is the recommended model, with" if about.validation else "The search that chose it has"
+        lines.append(f"{who} a nested AUC of {interval_text(Interval(**auc), named=True)}.")
     if about.recalibrated:
         lines.append(
             "Its scores are not risks as they stand, so they were recalibrated on held-out patients."
         )
-    if about.holds_patient_rows:
-        lines.append(HOLDS_PATIENT_ROWS)
-    return [*lines, *about.warnings]
+    return [*lines, *about.warnings, *saved.cautions]

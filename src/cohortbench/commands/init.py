@@ -23,7 +23,7 @@ from cohortbench.plan.sources import resolve
 from cohortbench.words import counted, listing, tidy
 
 WIDTH = 100
-FOLDS = 5
+FEW, MANY = 100, 250  # patients with the rarer outcome
 LARGE = 1_000_000  # rows x columns, from which the starting grid is smaller
 
 
@@ -155,21 +155,25 @@ def _grid(cohort: Cohort) -> list[str]:
             f"Only {counted(fewest, 'patient')} had the rarer outcome. Validation needs at least 3."
         )
     rare, large = float(cohort.y.mean()), cohort.x.size > LARGE
-    selectors = ["none"] + (
-        [f"{{chi2: {{k: {min(10, len(cohort.columns) // 2)}}}}}"] if len(cohort.columns) > 3 else []
-    )
-    classifiers = ["logistic", "elastic_net", "{random_forest: {trees: 100}}", "xgboost"]
+    # Trees need more events than a small cohort has, and a large one has little to gain from a penalty.
+    trees = ["xgboost"] if large else ["{random_forest: {trees: 100}}", "xgboost"] * (fewest >= FEW)
+    classifiers = ["logistic", *["elastic_net"] * (not large), *trees]
+    selectors = [
+        "none",
+        *[f"{{chi2: {{k: {min(10, len(cohort.columns) // 2)}}}}}"] * (len(cohort.columns) > 3),
+    ]
     resampling = ["none"]
     if rare < 1 / 3:
-        resampling += [
-            *([] if large else ["rose", "smote"]),
-            f"{{threshold: {{ratio: {round((1 - rare) / rare)}}}}}",
-        ]
+        resampling += [*["smote"] * (not large), f"{{threshold: {{ratio: {round((1 - rare) / rare)}}}}}"]
+    # Where events are few, a model learns much from each, so few are held out at a time.
+    folds, repeats = (min(10, fewest), 1) if fewest < FEW else (5, 2 if fewest < MANY else 1)
     return [
+        "# The recommended model needs no grid. This search is tried against it.",
         f"selectors: [{', '.join(selectors)}]",
-        f"classifiers: [{', '.join(classifiers[::3] if large else classifiers)}]",
+        f"classifiers: [{', '.join(classifiers)}]",
         f"resampling: [{', '.join(resampling)}]",
-        f"validation: {{folds: {min(FOLDS, fewest)}, repeats: {1 if large else 2}, seed: 0, nested: true}}",
+        f"validation: {{folds: {folds}, repeats: {1 if large else repeats}, seed: 0, nested: true}}",
+        "# cut_off: {sensitivity: 0.9}  # or {risk: 0.1}, or {ratio: 10}; by default the event rate",
     ]
 
 

@@ -79,7 +79,11 @@ def _facts(axis: Axis, spec: Spec) -> dict[str, str]:
 def _behaviour(axis: Axis, spec: Spec) -> list[str]:
     can, classifier = set(spec.abilities), axis == "classifier"
     sentences = (
-        (classifier and "probabilities" in can, "Gives probabilities."),
+        (classifier and "risks" in can, "Gives risks."),
+        (
+            classifier and "probabilities" in can and "risks" not in can,
+            "Gives probabilities, which `fit` recalibrates.",
+        ),
         (classifier and "probabilities" not in can, "Gives margins; `calibrate` turns them into risks."),
         (classifier and "weights" not in can, "Takes no row weights, so `class_weight` is skipped."),
         ("ranks" in can, "Scores every column."),

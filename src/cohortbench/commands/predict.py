@@ -7,7 +7,7 @@ from cohortbench.cohorts.readers import file_bytes, read_records
 from cohortbench.config.datasets import Reading
 from cohortbench.config.strict import parse
 from cohortbench.errors import UserError
-from cohortbench.models.model_file import HOLDS_PATIENT_ROWS, read_model
+from cohortbench.models.model_file import read_model
 from cohortbench.models.predicting import risks_of
 from cohortbench.progress import say
 from cohortbench.report.tables.table import TextTable, Value, as_csv
@@ -51,8 +51,8 @@ def predict_file(
     event = f"'{about.outcome}' = {' or '.join(about.event)}"
     given = counted(sum(risk is not None for risk in columns["risk"]), "risk")
     say("\n".join([*risks.notes, f"{given} of {event}. Class 1 is a risk above {about.threshold:.3g}."]))
-    if about.holds_patient_rows:
-        say(HOLDS_PATIENT_ROWS)
+    for caution in saved.cautions:
+        say(caution)
 
 
 def _holds_risks(path: Path) -> bool:

@@ -42,6 +42,21 @@ def _metric(given: Any) -> dict[str, Any]:
     return {"name": name, "ratio": ratio.get("ratio", ratio) if isinstance(ratio, Mapping) else ratio}
 
 
+class CutOff(Strict):
+    """Above which risk the event is predicted. With nothing set, it is the training rows' event rate."""
+
+    risk: float | None = Field(default=None, gt=0, lt=1)
+    ratio: float | None = Field(default=None, gt=0)  # what a missed event costs, in false alarms
+    sensitivity: float | None = Field(default=None, gt=0, lt=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_way(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping) or len(given) > 1:
+            raise ConfigError("Write one of {risk: 0.1}, {ratio: 10} and {sensitivity: 0.9}.")
+        return given
+
+
 class Grid(Strict):
     selectors: Entries = ("none",)
     classifiers: Entries = ("logistic",)
@@ -51,9 +66,10 @@ class Grid(Strict):
 class StudyEntry(Grid):
     datasets: Annotated[tuple[str, ...], BeforeValidator(listed), Field(min_length=1)]
     validation: Validation = Field(default_factory=Validation)
-    impute: Impute = "median"
+    impute: Impute = "draw"
     metric: Annotated[Metric, BeforeValidator(_metric)] = Field(default_factory=Metric)
     margin: float = Field(0.02, ge=0, le=0.5)
+    cut_off: CutOff | None = None
     design: str | None = None
     effort: Effort = "quick"
 
@@ -61,10 +77,24 @@ class StudyEntry(Grid):
     def _design_or_grid(self) -> Self:
         if self.design is None and "effort" in self.model_fields_set:
             raise ConfigError("`effort` applies only to a study with a `design`.", ("effort",))
-        for key in (*Grid.model_fields, "impute", "metric", "margin"):
+        for key in (*Grid.model_fields, "impute", "metric", "margin", "cut_off"):
             if self.design and key in self.model_fields_set:
                 raise ConfigError(f"A design brings its own `{key}`. Remove one of the two.", (key,))
+        if self.cut_off and self.cut_off.sensitivity and not self.validation.nested:
+            raise ConfigError(
+                "A sensitivity is found in the inner folds of each training set, so it needs `nested: true`.",
+                ("cut_off",),
+            )
         return self
+
+    @property
+    def cutting(self) -> CutOff:
+        return self.cut_off or CutOff(ratio=self.metric.ratio)
+
+    @property
+    def judged_by(self) -> Metric:
+        """What a challenger must be better by, to be recommended."""
+        return self.metric if "metric" in self.model_fields_set else Metric(name="log_loss", ratio=None)
 
 
 class Config(Strict):

@@ -41,8 +41,7 @@ def fit_training(split_cohort: SplitCohort, at: int, pipeline: Pipeline) -> Fold
     tests = [split.test for split in splits.served_by[at]]
     with logging_fits() as fit_log:
         preprocessed = preprocess(split_cohort, splits.trainings[at], pipeline)
-        inputs = preprocessed.inputs(split_cohort.cohort, np.concatenate(tests))
-        together = score(preprocessed, pipeline.learner, inputs)
+        together = score(preprocessed, pipeline.learner, split_cohort.tests[at])
     if not np.isfinite(together).all():
         raise ValueError("The model gave scores that are not finite numbers.")
     facts = _facts(split_cohort, at, pipeline, preprocessed) if at in splits.outer_trainings else None

@@ -15,13 +15,13 @@ from cohortbench.methods import stages
 from cohortbench.methods.base import (
     Classifier,
     Imputation,
+    Imputed,
     Imputer,
     Model,
     Prepared,
     Selection,
     Selector,
-    Steps,
-    Transform,
+    mean_by_row,
 )
 from cohortbench.methods.build import build, build_learner
 from cohortbench.methods.learner import Learner
@@ -43,6 +43,14 @@ class SplitCohort:
     @cached_property
     def splits(self) -> Splits:
         return make_splits(self.cohort, self.protocol)
+
+    @cached_property
+    def tests(self) -> list["TestRows"]:
+        """For each training set, the rows of all the splits that it serves."""
+        return [
+            TestRows(self.cohort, np.concatenate([each.test for each in served]))
+            for served in self.splits.served_by
+        ]
 
 
 @dataclass(frozen=True)
@@ -67,14 +75,19 @@ class Preprocessed:
     """A training set after imputation and selection, and how other rows are brought into its columns."""
 
     train: Table
-    needed: Ints  # the cohort's columns that `transform` reads
-    transform: Transform
+    needed: Ints  # the cohort's columns that `arrangement` reads
+    arrangement: Arrangement
+    imputer: Imputer | None
     order: Ints  # the cohort's columns, as the selector saw them
     selection: Selection
 
-    def inputs(self, cohort: Cohort, rows: Ints) -> Floats:
-        x = cohort.x[rows]
-        return x if len(self.needed) == x.shape[1] else x.take(self.needed, axis=1)
+
+@dataclass(frozen=True, eq=False)
+class TestRows:
+    """Rows to be scored. Each set of them is prepared once for all the cells that select alike."""
+
+    cohort: Cohort
+    rows: Ints
 
 
 def preprocess(split_cohort: SplitCohort, training: Training, pipeline: Pipeline) -> Preprocessed:
@@ -92,18 +105,20 @@ def preprocess(split_cohort: SplitCohort, training: Training, pipeline: Pipeline
 
 def fit_model(preprocessed: Preprocessed, learner: Learner) -> Model:
     """The whole pipeline as one model of the columns that it needs."""
-    return Prepared(preprocessed.transform, stages.fit(preprocessed.train, learner))
+    model, selection = stages.fit(preprocessed.train, learner), preprocessed.selection
+    model = Prepared(selection, model) if selection.projection else model
+    return Prepared(
+        preprocessed.arrangement, Imputed(preprocessed.imputer, model) if preprocessed.imputer else model
+    )
 
 
-def score(preprocessed: Preprocessed, learner: Learner, inputs: Floats) -> Floats:
+def score(preprocessed: Preprocessed, learner: Learner, rows: TestRows) -> Floats:
     """What `fit_model` gives these rows, with every stage shared that can be."""
-    train, x = preprocessed.train, preprocessed.transform.apply(inputs)
-    # The outcomes of test rows never enter a stage.
-    test = Table(x, Outcome(np.zeros(len(x), dtype=np.int64)), train.levels, train.ordinal)
+    train, (test, owners) = preprocessed.train, _test_table(rows, preprocessed)
     if learner.calibrate != "none":
-        return _scores(train, learner, test)
+        return mean_by_row(_scores(train, learner, test), owners)
     # Keyed by the resampled rows, one fit serves every cut-off and every ratio that gives the same labels.
-    return _scores(learner.resampled(train), learner.chosen(train), test)
+    return mean_by_row(_scores(learner.resampled(train), learner.chosen(train), test), owners)
 
 
 def _select(train: Table, selector: Selector, training: Training) -> Selection:
@@ -134,9 +149,20 @@ def _preprocessed(
         selection = replace(selection, columns=np.union1d(selection.columns, always).astype(np.int64))
     read = np.arange(train.width) if selection.projection else selection.columns
     needed, narrowed = arrangement.of_columns(read)
-    steps = (narrowed, imputer and imputer.of_columns(read), selection.projection and selection)
-    transform = Steps(tuple(step for step in steps if step))
-    return Preprocessed(stages.selected(train, selection), needed, transform, arrangement.order, selection)
+    imputer = imputer and imputer.of_columns(read)
+    return Preprocessed(
+        stages.selected(train, selection), needed, narrowed, imputer, arrangement.order, selection
+    )
+
+
+@shared
+def _test_table(test: TestRows, preprocessed: Preprocessed) -> tuple[Table, Ints | None]:
+    """Their outcomes never enter a stage."""
+    x, needed, train = test.cohort.x[test.rows], preprocessed.needed, preprocessed.train
+    x = preprocessed.arrangement.apply(x if len(needed) == x.shape[1] else x.take(needed, axis=1))
+    x, owners = preprocessed.imputer.versions(x) if preprocessed.imputer else (x, None)
+    x = preprocessed.selection.apply(x) if preprocessed.selection.projection else x
+    return Table(x, Outcome(np.zeros(len(x), dtype=np.int64)), train.levels, train.ordinal), owners
 
 
 @shared

@@ -14,7 +14,7 @@ from cohortbench.estimators.fitting import Estimator
 from cohortbench.estimators.outcomes import read_weights
 from cohortbench.estimators.parameters import chosen
 from cohortbench.methods import stages
-from cohortbench.methods.base import Prepared
+from cohortbench.methods.base import Imputed
 from cohortbench.methods.build import build_learner
 from cohortbench.methods.sharing import Memo, sharing
 from cohortbench.specs.choices import Choice
@@ -64,7 +64,7 @@ class CohortClassifier(ClassifierMixin, Estimator):
             imputer, train = self._imputed(choices, train, learner.candidates[0])
             learner = replace(learner, blanks=imputer is None)
             model = stages.fit(train, learner)
-            self.model_ = model if imputer is None else Prepared(imputer, model)
+            self.model_ = model if imputer is None else Imputed(imputer, model)
             best = classifier.candidates()[learner.candidates.index(learner.chosen(train))]
             self.best_params_ = {key: getattr(value, "label", value) for key, value in best.given}
         return self

@@ -15,17 +15,16 @@ from cohortbench.errors import ConfigError
 from cohortbench.estimators.frames import Header
 from cohortbench.estimators.outcomes import read_groups, read_labels
 from cohortbench.estimators.parameters import Parameters
-from cohortbench.methods.base import Imputer, Method
+from cohortbench.methods.base import Imputation, Imputer, Method
 from cohortbench.methods.build import build
-from cohortbench.methods.imputation.typical import impute
 from cohortbench.methods.own import verify
 from cohortbench.methods.sharing import logging_fits
 from cohortbench.methods.table import Table
 from cohortbench.outcomes import Outcome
-from cohortbench.specs.choices import Choice
+from cohortbench.specs.choices import Choice, choose
 from cohortbench.specs.declare import Option, whole, word
 
-IMPUTE = word("auto", "How blanks are filled", ("auto", "median", "mean", "mode", "none"))
+IMPUTE = word("auto", "How blanks are filled", ("auto", "draw", "median", "mean", "mode", "none"))
 POSITIVE = Option("word", None, "The label of the event; by default the later in sorted order")
 SEED = whole(0, "The seed of every random draw", low=0)
 
@@ -81,10 +80,12 @@ class Estimator(Parameters):
         reads_blanks = any(build(each).can("reads_blanks") for each in might)
         if self.impute == "none" or (self.impute == "auto" and method.can("missing") and not reads_blanks):
             return None, train
-        return impute(train, self._how_to_impute())
+        return self._imputation().impute(train)
 
-    def _how_to_impute(self) -> str:
-        return "median" if self.impute in ("auto", "none") else self.impute
+    def _imputation(self) -> Imputation:
+        """Only a classifier can average over several draws."""
+        usual = "draw" if self.axis == "classifier" else "median"
+        return build(choose("imputation", usual if self.impute in ("auto", "none") else self.impute))
 
     @contextmanager
     def _noting(self) -> Iterator[None]:

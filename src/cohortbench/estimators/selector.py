@@ -14,7 +14,6 @@ from cohortbench.estimators.frames import as_frame
 from cohortbench.estimators.parameters import chosen
 from cohortbench.methods import stages
 from cohortbench.methods.build import build
-from cohortbench.methods.imputation.typical import impute
 from cohortbench.specs.choices import Choice
 
 UNSUPERVISED = ("pca", "none")
@@ -49,7 +48,7 @@ class CohortSelector(TransformerMixin, Estimator):
             self._made = 0
             if selection.projection is not None:
                 # New columns cannot be made from blanks.
-                self._imputer = imputer or impute(train, self._how_to_impute())[0]
+                self._imputer = imputer or self._imputation().impute(train)[0]
                 self._made = selection.projection.apply(self._imputer.apply(train.x[:1])).shape[1]
             if selection.scores is not None:
                 self.scores_ = selection.scores.copy()

@@ -7,20 +7,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
+from cohortbench.cores import use_one_thread
 from cohortbench.errors import UserError
 from cohortbench.progress import say
 from cohortbench.store.records import DamagedError
 from cohortbench.workflow.run import Run, thaw
 
-THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR", "GOTO")
-
 
 def start(job: Callable[[Run, str], None]) -> NoReturn:
     """Run a job from its script, whose arguments are the receipt to write and the threads to use."""
-    # Cores go to workers, one each. Results then do not depend on how a library splits its sums.
-    os.environ.update(
-        {f"{library}_NUM_THREADS": "1" for library in THREAD_LIMITS}, VECLIB_MAXIMUM_THREADS="1"
-    )
+    use_one_thread()
     gc.set_threshold(100_000)  # collecting during imports finds nothing and costs a fifth of their time
     receipt, status = Path(sys.argv[1]).absolute(), 0
     try:

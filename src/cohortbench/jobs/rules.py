@@ -4,7 +4,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from cohortbench.cores import usable_cores
+from cohortbench.cores import usable_bytes, usable_cores
 from cohortbench.digests import digest
 from cohortbench.errors import UserError
 from cohortbench.plan.costs import affordable_workers
@@ -49,8 +49,6 @@ def cells(run: Run, receipt: str) -> None:
     if due or unmeasured:
         if code_key(plan.methods, plan.base) != run.code:
             raise UserError("The code or a library changed after the run began. Run the same command again.")
-        import psutil
-
         from cohortbench.engine.batch import compute_cells, measure_cells
 
         measure_cells(unmeasured)
@@ -58,7 +56,7 @@ def cells(run: Run, receipt: str) -> None:
         name = f"Batch {list(plan.batches).index(key) + 1} of {len(plan.batches)}"
         progress = Progress(name if len(plan.batches) > 1 else "Cells", len(due))
         workers = min(int(sys.argv[2]), usable_cores())
-        workers = affordable_workers(due, workers, psutil.virtual_memory().total) if due else 1
+        workers = affordable_workers(due, workers, usable_bytes()) if due else 1
         for cell, status in compute_cells(due, workers, plan.config.time_limit, since):
             statuses[cell] = status
             progress.add(status)
@@ -99,7 +97,9 @@ def finish(run: Run, receipt: str) -> None:
 
 def _basis(study: Study) -> str:
     """Whatever changes this leaves a report that describes other scores, or another choice among them."""
-    return digest([cell.key for cell in study.every_cell], repr(study.settings))
+    return digest(
+        [cell.key for cell in study.every_cell], repr(study.settings), repr(study.settings.judged_by)
+    )
 
 
 def _named(receipts: Mapping[str, str], receipt: str) -> str:

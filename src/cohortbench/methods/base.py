@@ -79,14 +79,23 @@ class Steps(Transform):
 
 
 class Imputer(Transform):
-    """Fills blanks, and leaves the columns as they are."""
+    """Fills blanks, and leaves the columns as they are. `apply` gives one version of each row."""
 
     def makes(self, given: Features) -> Features:
         return given
 
     @abstractmethod
     def of_columns(self, columns: Ints) -> Self:
-        """For rows that have only these columns."""
+        """For rows that have only these columns, which are in rising order."""
+
+    def versions(self, x: Floats) -> tuple[Floats, Ints | None]:
+        """Filled rows and, if a row can have several, the row that each is a version of."""
+        return self.apply(x), None
+
+
+def mean_by_row(scores: Floats, owners: Ints | None) -> Floats:
+    """Over the versions that an imputer gave."""
+    return scores if owners is None else np.bincount(owners, scores) / np.bincount(owners)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +118,21 @@ class Prepared(Model):
 
     def terms(self, given: Features) -> Terms | None:
         return self.model.terms(self.transform.makes(given))
+
+
+@dataclass(frozen=True, eq=False)
+class Imputed(Model):
+    """A model that is given rows without blanks."""
+
+    imputer: Imputer
+    model: Model
+
+    def score(self, x: Floats) -> Floats:
+        filled, owners = self.imputer.versions(x)
+        return mean_by_row(self.model.score(filled), owners)
+
+    def terms(self, given: Features) -> Terms | None:
+        return self.model.terms(given)
 
 
 class SelectionDetails(TypedDict, total=False):

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cohortbench.arrays import Floats
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Fitted, Model
 from cohortbench.methods.features import Features, Terms
 from cohortbench.methods.odds import expit, logit
 from cohortbench.methods.table import Table
 
+LIMIT = 1e-6
 LEAST_SPREAD = 1e-9  # scores that spread less differ by rounding alone
 
 
@@ -25,9 +26,10 @@ class Platt(RiskMap):
     from_risks: bool
     slope: float
     intercept: float
+    limit: float = LIMIT  # how far from 0 and 1 a score is taken to be
 
     def apply(self, scores: Floats) -> Floats:
-        return expit(self.slope * _evidence(scores, self.from_risks) + self.intercept)
+        return expit(self.slope * _evidence(scores, self.from_risks, self.limit) + self.intercept)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,9 @@ def calibrated(model: Model, held_out: Floats, train: Table, how: str, from_risk
 def calibration(held_out: Floats, train: Table, how: str, from_risks: bool) -> RiskMap:
     """A map from scores to risks, learned from the training rows' held-out scores."""
     if how == "platt":
-        return Platt(from_risks, *_sigmoid(_evidence(held_out, from_risks), train))
+        return Platt(
+            from_risks, *_sigmoid(_evidence(held_out, from_risks, LIMIT), train.y, train.row_weights)
+        )
     from scipy.optimize import isotonic_regression
 
     distinct, position = np.unique(held_out, return_inverse=True)
@@ -69,19 +73,25 @@ def calibration(held_out: Floats, train: Table, how: str, from_risks: bool) -> R
     return Isotonic(distinct[ends], steps.x[ends])
 
 
-def _evidence(scores: Floats, from_risks: bool) -> Floats:
+def recalibration(held_out: Floats, y: Ints, weights: Floats, from_risks: bool) -> Platt:
+    """For a model that is to be saved. A unanimous vote counts as half the step from the nearest other."""
+    gaps = np.minimum(held_out, 1 - held_out)
+    limit = max(float(gaps[gaps > 0].min(initial=0.2)) / 2, LIMIT) if from_risks and not gaps.all() else LIMIT
+    return Platt(from_risks, *_sigmoid(_evidence(held_out, from_risks, limit), y, weights), limit)
+
+
+def _evidence(scores: Floats, from_risks: bool, limit: float) -> Floats:
     # On the log-odds scale, a sigmoid can leave a model that is already calibrated as it is.
-    return logit(scores, 1e-6) if from_risks else scores
+    return logit(scores, limit) if from_risks else scores
 
 
-def _sigmoid(evidence: Floats, train: Table) -> tuple[float, float]:
+def _sigmoid(evidence: Floats, y: Ints, weights: Floats) -> tuple[float, float]:
     """Slope and intercept, fitted to Platt's softened targets. The slope never reverses the model."""
     # Imported here, as predicting from a saved model needs no solver.
     from cohortbench.methods.classifiers.newton import fit_logistic
 
-    weights = train.row_weights
-    events, others = weights @ train.y, weights @ (1 - train.y)
-    target = np.where(train.y == 1, (events + 1) / (events + 2), 1 / (others + 2))
+    events, others = weights @ y, weights @ (1 - y)
+    target = np.where(y == 1, (events + 1) / (events + 2), 1 / (others + 2))
     centre, spread = evidence.mean(), evidence.std()
     if spread > LEAST_SPREAD:
         line = fit_logistic(((evidence - centre) / spread)[:, None], target, weights)

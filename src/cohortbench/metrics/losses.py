@@ -5,16 +5,20 @@ import numpy as np
 from cohortbench.arrays import Floats, Ints
 
 
-def log_losses(y: Ints, risks: Floats) -> Floats:
+def log_loss_of_rows(y: Ints, risks: Floats) -> Floats:
     return -np.log(np.maximum(np.where(y == 1, risks, 1 - risks), np.finfo(float).eps))
 
 
+def brier_of_rows(y: Ints, risks: Floats) -> Floats:
+    return np.square(y - risks)
+
+
 def log_loss(y: Ints, risks: Floats, weights: Floats | None = None) -> float:
-    return _mean(log_losses(y, risks), weights)
+    return _mean(log_loss_of_rows(y, risks), weights)
 
 
 def brier(y: Ints, risks: Floats, weights: Floats | None = None) -> float:
-    return _mean(np.square(y - risks), weights)
+    return _mean(brier_of_rows(y, risks), weights)
 
 
 def _mean(values: Floats, weights: Floats | None) -> float:

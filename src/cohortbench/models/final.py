@@ -1,19 +1,23 @@
 """A cell's pipeline refitted on all rows, for use on new patients."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 
 from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.cohorts.cohort import Cohort
-from cohortbench.engine.pipeline import Pipeline, SplitCohort, fit_model, preprocess, score
+from cohortbench.config.sections import CutOff
+from cohortbench.engine.pipeline import Pipeline, SplitCohort, TestRows, fit_model, preprocess, score
 from cohortbench.engine.splits import Training, named_training
 from cohortbench.errors import UserError
 from cohortbench.methods.base import Fitted, Model, Skip
-from cohortbench.methods.calibration import Calibrated, RiskMap, calibration
+from cohortbench.methods.calibration import Calibrated, RiskMap
 from cohortbench.methods.features import Features, Terms
 from cohortbench.methods.folds import inner_folds
 from cohortbench.methods.table import Table
+from cohortbench.models.finishing import Finish, HeldOut, needs_held_out
 from cohortbench.plan.cells import Cell
 
 CALIBRATION_FOLDS = 10
@@ -21,10 +25,7 @@ CALIBRATION_FOLDS = 10
 
 @dataclass(frozen=True, eq=False)
 class FinalModel(Fitted):
-    """It predicts the event above `cut`, as the cell did.
-
-    `recalibration` makes risks of scores that are none.
-    """
+    """It predicts the event where `model` scores above `cut`. `recalibration` makes risks of those scores."""
 
     model: Model
     cut: float
@@ -36,41 +37,65 @@ class FinalModel(Fitted):
         return self.risks(scores), scores > self.cut
 
     def risks(self, scores: Floats) -> Floats:
-        return scores if self.recalibration is None else self.recalibration.apply(scores)
+        return Finish(self.recalibration, self.cut).risks(scores)
 
     def terms(self, given: Features) -> Terms | None:
         """The log odds of its risks as an equation, if they are a sum of terms."""
         return (Calibrated(self.model, self.recalibration) if self.recalibration else self.model).terms(given)
 
 
-def refit(cell: Cell, cohort: Cohort) -> tuple[FinalModel, Ints]:
-    """The model, and the cohort's columns that it reads."""
+def refit(cell: Cell, cohort: Cohort, cut_off: CutOff | None = None) -> tuple[FinalModel, Ints]:
+    """The model of all rows, and the cohort's columns that it reads.
+
+    Without a `cut_off` it has the cell's.
+    """
     if cell.protocol.as_published:
         raise UserError("This cell follows a paper's flawed protocol. Name a leak-free one.")
-    split_cohort = SplitCohort(cohort, cell.protocol)
     everyone = named_training("all rows", cohort.own_rows, cell.protocol.validation.seed)
-    try:
-        pipeline = Pipeline.of(cell.choices, cell.protocol)
+    with _explaining(cell):
+        split_cohort, pipeline = SplitCohort(cohort, cell.protocol), Pipeline.of(cell.choices, cell.protocol)
         preprocessed, learner = preprocess(split_cohort, everyone, pipeline), pipeline.learner
-        model, train = fit_model(preprocessed, learner), preprocessed.train
-        probabilities, recalibration = learner.can("probabilities"), None
-        # Resampling, weights and relabelling all change the prevalence that the model has learned.
-        if learner.calibrate == "none" and (
-            not probabilities or learner.resampled(train).digest != train.digest
-        ):
-            held_out = _held_out(split_cohort, everyone, pipeline, train)
-            recalibration = calibration(held_out, train, "platt", probabilities)
+        train, cutting = preprocessed.train, cut_off or CutOff()
+        held_out = (
+            _held_out(split_cohort, everyone, pipeline, train) if needs_held_out(cell, cutting) else None
+        )
+        finish = Finish.of(cell, held_out, learner.can("probabilities"), cutting, train.prevalence)
+        model = fit_model(preprocessed, learner)
+    if cut_off is None:
+        return FinalModel(model, learner.cut, finish.recalibration), preprocessed.needed
+    return _finished(model, finish), preprocessed.needed
+
+
+def fit_as_validated(cell: Cell, cohort: Cohort, finish: Finish) -> tuple[FinalModel, Ints]:
+    """The model of the development rows.
+
+    Where patients were set aside, it is the very one that they tested.
+    """
+    with _explaining(cell):
+        split_cohort, pipeline = SplitCohort(cohort, cell.protocol), Pipeline.of(cell.choices, cell.protocol)
+        preprocessed = preprocess(split_cohort, split_cohort.splits.development, pipeline)
+        return _finished(fit_model(preprocessed, pipeline.learner), finish), preprocessed.needed
+
+
+def _finished(model: Model, finish: Finish) -> FinalModel:
+    return FinalModel(
+        Calibrated(model, finish.recalibration) if finish.recalibration else model, finish.cut, None
+    )
+
+
+@contextmanager
+def _explaining(cell: Cell) -> Iterator[None]:
+    try:
+        yield
     except Skip as reason:
         raise UserError(f"{cell.label} cannot be fitted on all rows. {reason}") from None
-    return FinalModel(model, learner.cut, recalibration), preprocessed.needed
 
 
-def _held_out(split_cohort: SplitCohort, everyone: Training, pipeline: Pipeline, train: Table) -> Floats:
+def _held_out(split_cohort: SplitCohort, everyone: Training, pipeline: Pipeline, train: Table) -> HeldOut:
     """Each row's score from the whole pipeline, selection included, fitted without that row."""
     scores = np.empty(len(train))
     for fold, (inside, outside) in enumerate(inner_folds(train, CALIBRATION_FOLDS)):
         training = named_training(f"recalibration {fold}", everyone.rows[inside], everyone.seed)
-        preprocessed = preprocess(split_cohort, training, pipeline)
-        inputs = preprocessed.inputs(split_cohort.cohort, everyone.rows[outside])
-        scores[outside] = score(preprocessed, pipeline.learner, inputs)
-    return scores
+        rows = TestRows(split_cohort.cohort, everyone.rows[outside])
+        scores[outside] = score(preprocess(split_cohort, training, pipeline), pipeline.learner, rows)
+    return HeldOut(scores, train.y, train.row_weights)

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from cohortbench.models.packing import pack, unpack
 
 FORMAT = 2
 HOLDS_PATIENT_ROWS = "The model file holds patient rows. Protect it as you do the data."
+NO_RANGES = "The model holds no ranges, so other units and impossible values go unnoticed. Fit it again."
 _COLUMNS = TypeAdapter(tuple[Column, ...])
 
 
@@ -42,6 +43,8 @@ class About:
     versions: dict[str, str | None]
     nested_auc: dict[str, float] | None
     warnings: list[str]
+    cautions: list[str] = field(default_factory=list)
+    validation: dict[str, Any] | None = None  # of a recommended model: `model` of summary.json
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +58,18 @@ class SavedModel:
     def terms(self) -> Terms | None:
         levels = (each.levels if each.kind == "nominal" else () for each in self.columns)
         return self.model.terms([Feature.of_column(*each) for each in zip(self.names, levels, strict=True)])
+
+    @property
+    def cautions(self) -> list[str]:
+        """To be repeated wherever the model is used."""
+        unchecked = any(each.kind == "numeric" for each in self.columns) and not any(
+            each.span for each in self.columns
+        )
+        return [
+            *self.about.cautions,
+            *[NO_RANGES] * unchecked,
+            *[HOLDS_PATIENT_ROWS] * self.about.holds_patient_rows,
+        ]
 
     @property
     def names(self) -> list[str]:

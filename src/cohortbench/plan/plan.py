@@ -18,6 +18,7 @@ from cohortbench.plan.cohort_specs import CohortSpec
 from cohortbench.plan.sources import Source, resolve
 from cohortbench.plan.studies import Study, plan_study
 from cohortbench.specs.choices import Choice
+from cohortbench.store.layout import CELLS
 
 DEFAULT_CONFIG = HOME / "config.yaml"
 
@@ -37,7 +38,11 @@ class Plan:
 
     @cached_property
     def batches(self) -> dict[str, Batch]:
-        return {batch.key: batch for batch in pack(self.cells, self.config.cells_per_job)}
+        """Those of the grids, and then of the cells that only reports need."""
+        grids = [cell for study in self.studies.values() for cell in study.cells]
+        companions = [cell for cell in self.cells if cell.folder != CELLS]
+        packed = (pack(cells, self.config.cells_per_job) for cells in (grids, companions) if cells)
+        return {batch.key: batch for batches in packed for batch in batches}
 
     @cached_property
     def methods(self) -> list[Choice]:

@@ -15,7 +15,7 @@ from cohortbench.plan.cohort_specs import CohortSpec
 from cohortbench.plan.sources import Source
 from cohortbench.specs.choices import Choice, choose, expand
 from cohortbench.specs.declare import Axis
-from cohortbench.store.layout import BASELINES, CELLS, SELECTIONS
+from cohortbench.store.layout import CELLS, COMPANIONS, SELECTIONS
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +31,8 @@ class Part:
 class Study:
     """A user's grid has the one part "main"; a design has the parts that its paper needs.
 
-    `baselines` holds plain logistic regression for each dataset of a user's grid. Where the grid lacks it,
-    it is computed all the same, apart from the cells, as the verdict is measured against it.
+    `companions` are cells that the report needs beside a user's grid, such as the models from which one is
+    recommended. They are no rows of scores.csv unless the grid has them too.
     """
 
     name: str
@@ -40,7 +40,7 @@ class Study:
     cohort_specs: tuple[CohortSpec, ...]
     parts: tuple[Part, ...]
     design: Design | None
-    baselines: Mapping[str, Cell]
+    companions: Mapping[str, Mapping[str, Cell]]  # by dataset, then by classifier
 
     @property
     def cells(self) -> list[Cell]:
@@ -48,7 +48,7 @@ class Study:
 
     @property
     def every_cell(self) -> list[Cell]:
-        return [*self.cells, *self.baselines.values()]
+        return [*self.cells, *(cell for each in self.companions.values() for cell in each.values())]
 
     @property
     def stored_paths(self) -> list[str]:
@@ -75,14 +75,22 @@ def plan_study(
         design = load_design(entry.design, entry.effort)
         return Study(name, entry, cohort_specs, _design_parts(design, entry, cohort_specs, base), design, {})
     main = _part("main", Protocol(entry.validation, entry.impute), [entry], cohort_specs, base)
-    plain = [choose("selector", "none")], [choose("classifier", "logistic")], [choose("resampling", "none")]
     in_grid = {(cell.dataset, cell.recipe): cell for cell in main.cells}
-    baselines = {
-        cohort_spec.name: in_grid.get((cohort_spec.name, cell.recipe), cell)
-        for cohort_spec in cohort_specs
-        for cell in grid_cells(cohort_spec, main.protocol, plain, base, BASELINES)
+    # Without inner folds no challenger can be judged.
+    names = ["logistic", "additive", *["blend"] * entry.validation.nested]
+    axes = (
+        [choose("selector", "none")],
+        [choose("classifier", each) for each in names],
+        [choose("resampling", "none")],
+    )
+    companions = {
+        each.name: {
+            cell.classifier.name: in_grid.get((each.name, cell.recipe), cell)
+            for cell in grid_cells(each, main.protocol, axes, base, COMPANIONS)
+        }
+        for each in cohort_specs
     }
-    return Study(name, entry, cohort_specs, (main,), None, baselines)
+    return Study(name, entry, cohort_specs, (main,), None, companions)
 
 
 def _cohort_specs(

@@ -11,8 +11,6 @@ from cohortbench.store.layout import INDEX
 from cohortbench.store.ownership import OwnedFolder
 from cohortbench.store.studies import SCORES, SUMMARY, StudyFolder, study_folders
 
-ANSWERS_PRINTED = 2  # which pipeline, and whether it beats the simple alternatives
-
 
 def write_index(results: Path, first: list[StudyFolder]) -> list[Path]:
     """The studies of other configs come after the `first` ones."""
@@ -28,7 +26,7 @@ def write_index(results: Path, first: list[StudyFolder]) -> list[Path]:
 def verdict_lines(folder: StudyFolder) -> list[str]:
     lines = []
     for dataset, entry in _summary(folder).items():
-        if sentences := [*entry["headline"], *entry["verdict"][:ANSWERS_PRINTED]]:
+        if sentences := entry["headline"]:
             lines += [f"{dataset}: {sentences[0]}", *(f"  {sentence}" for sentence in sentences[1:])]
     return lines
 

@@ -10,7 +10,8 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from cohortbench.analysis.answers import Count, Rivals, Unanswered, Winner
+from cohortbench.analysis.answers import Count, Recommended, Rival, Rivals, SetScore, Unanswered, Winner
+from cohortbench.analysis.results import Comparison
 from cohortbench.analysis.verdict import Verdict
 from cohortbench.limits import FEWEST_SHOWN
 
@@ -21,6 +22,10 @@ MASKING_NOTE = (
 )
 
 
+def shown_verdict(verdict: Verdict, comparison: Comparison) -> Verdict:
+    return verdict if comparison.cohort_spec.public else protected(verdict)
+
+
 def protected(verdict: Verdict) -> Verdict:
     """With small counts masked, and without the scores that would give them away."""
     whole = verdict.events.test_rows, verdict.events.test_events
@@ -29,23 +34,31 @@ def protected(verdict: Verdict) -> Verdict:
         shown = masked_groups([(each.rows, each.events) for each in groups], whole, False)
         return [{"rows": rows, "events": events} for rows, events in shown]
 
-    winner, rivals, subgroups = verdict.winner, verdict.rivals, verdict.subgroups
-    if isinstance(winner, Winner) and (sets := winner.test_sets):
+    def of_sets(sets: Sequence[SetScore]) -> tuple[SetScore, ...]:
         # An AUC that is absent, or a fraction of a few pairs, tells how few had one outcome.
         few = [min(int(each.events), int(each.rows) - int(each.events)) < FEWEST_SHOWN for each in sets]
         hidden: list[dict[str, Any]] = [
             {"auc": None, "score": None} if small and len(sets) > 1 else {} for small in few
         ]
-        winner = replace(
-            winner,
-            test_sets=tuple(
+        return (
+            tuple(
                 replace(each, **shown, **gone)
                 for each, shown, gone in zip(sets, counts(sets), hidden, strict=True)
-            ),
-            one_sided_splits=0,
+            )
+            if sets
+            else ()
         )
+
+    def of_rivals(rivals: Sequence[Rival]) -> tuple[Rival, ...]:
+        return tuple(replace(each, **counts([each])[0]) for each in rivals)
+
+    model, winner, rivals, subgroups = verdict.model, verdict.winner, verdict.rivals, verdict.subgroups
+    if isinstance(model, Recommended):
+        model = replace(model, test_sets=of_sets(model.test_sets), rivals=of_rivals(model.rivals))
+    if isinstance(winner, Winner) and winner.test_sets:
+        winner = replace(winner, test_sets=of_sets(winner.test_sets), one_sided_splits=0)
     if isinstance(rivals, Rivals):
-        rivals = replace(rivals, rivals=tuple(replace(each, **counts([each])[0]) for each in rivals.rivals))
+        rivals = replace(rivals, rivals=of_rivals(rivals.rivals))
     if not isinstance(subgroups, Unanswered):
         levels = [list(members) for _, members in groupby(subgroups, lambda each: each.column)]
         subgroups = tuple(
@@ -53,7 +66,7 @@ def protected(verdict: Verdict) -> Verdict:
             for members in levels
             for each, shown in zip(members, counts(members), strict=True)
         )
-    return replace(verdict, winner=winner, rivals=rivals, subgroups=subgroups)
+    return replace(verdict, model=model, winner=winner, rivals=rivals, subgroups=subgroups)
 
 
 def has_masked(counts: Iterable[Count]) -> bool:

@@ -5,14 +5,13 @@ from collections import Counter
 
 from cohortbench.analysis.answers import Winner
 from cohortbench.analysis.results import Comparison, StudyResults
-from cohortbench.analysis.verdict import Verdict, mean_ranks, verdict
-from cohortbench.plan.studies import Study
+from cohortbench.analysis.verdict import mean_ranks, verdict
 from cohortbench.report.exhibits import Exhibit, exhibit_files
 from cohortbench.report.page.chapters import chapter
 from cohortbench.report.page.layout import shown
 from cohortbench.report.page.leaderboard import leaderboard
 from cohortbench.report.page.templating import page
-from cohortbench.report.privacy import protected
+from cohortbench.report.privacy import shown_verdict
 from cohortbench.report.summary import dataset_summary, stand_in_labels
 from cohortbench.report.tables.overview import methods_table, overview_table, problem_table, rank_table
 from cohortbench.report.text.methods import methods_paragraphs
@@ -26,7 +25,11 @@ def study_files(results: StudyResults) -> dict[str, str]:
     for comparison in results.comparisons:
         by_dataset.setdefault(comparison.dataset, []).append(comparison)
     firsts = {name: comparisons[0] for name, comparisons in by_dataset.items()}
-    verdicts = {} if study.design else {name: _shown_verdict(each, study) for name, each in firsts.items()}
+    verdicts = (
+        {}
+        if study.design
+        else {name: shown_verdict(verdict(each, study), each) for name, each in firsts.items()}
+    )
     winners = {each.winner.cell.cell.file for each in verdicts.values() if isinstance(each.winner, Winner)}
 
     chapters = [chapter(each, study, verdicts.get(name)) for name, each in by_dataset.items()]
@@ -62,17 +65,13 @@ def study_files(results: StudyResults) -> dict[str, str]:
         *(each for part in chapters for each in part.exhibits()),
     ]
     summary = {
-        name: dataset_summary(each, verdicts.get(name), stand_ins.get(name)) for name, each in firsts.items()
+        name: dataset_summary(each, study.settings, verdicts.get(name), stand_ins.get(name))
+        for name, each in firsts.items()
     }
     return dict(exhibit_files(exhibits)) | {
         "summary.json": json.dumps(summary, indent=2, allow_nan=False) + "\n",
         "report.html": html,
     }
-
-
-def _shown_verdict(comparison: Comparison, study: Study) -> Verdict:
-    found = verdict(comparison, study)
-    return found if comparison.cohort_spec.public else protected(found)
 
 
 def _paper_exhibits(results: StudyResults) -> list[Exhibit]:

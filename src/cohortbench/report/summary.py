@@ -1,17 +1,21 @@
-"""summary.json: each cohort's size, verdict and winner, for scripts."""
+"""summary.json: each cohort's size, recommended model, verdict and winner, for scripts."""
 
 from typing import Any
 
-from cohortbench.analysis.answers import Rivals, Winner
+from cohortbench.analysis.answers import Events, Recommended, Rivals, Winner
 from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.papers.rerun import reruns
 from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.analysis.verdict import Verdict
-from cohortbench.report.text.sentences import brief
+from cohortbench.config.sections import StudyEntry
+from cohortbench.report.text.model import cautions, model_brief
+from cohortbench.report.text.sentences import search_brief
 from cohortbench.report.text.wording import finite
 
 
-def dataset_summary(comparison: Comparison, verdict: Verdict | None, stand_in: str | None) -> dict[str, Any]:
+def dataset_summary(
+    comparison: Comparison, study: StudyEntry, verdict: Verdict | None, stand_in: str | None
+) -> dict[str, Any]:
     """A design has no verdict."""
     cohort = comparison.cohort
     own = cohort.y[cohort.own_rows]
@@ -20,18 +24,43 @@ def dataset_summary(comparison: Comparison, verdict: Verdict | None, stand_in: s
         "events": int(own.sum()),
         "external_rows": len(cohort.y) - len(own),
         "features": cohort.names,
+        "model": None,
         "winner": None,
         "left_out": cohort.left_out,
         "notes": cohort.notes,
     }
     if verdict is None:
         return entry | {"stand_in": bool(stand_in), "headline": [stand_in] if stand_in else [], "verdict": []}
-    said = brief(verdict)
+    said, search, model = model_brief(verdict, study), search_brief(verdict), verdict.model
     return entry | {
+        "model": model_summary(model, verdict.events, study) if isinstance(model, Recommended) else None,
         "winner": _winner(verdict.winner, verdict) if isinstance(verdict.winner, Winner) else None,
         "too_few_events": verdict.events.too_few_to_choose or verdict.events.too_few_to_test,
         "headline": [said.headline, *said.cautions],
-        "verdict": [f"{each.question} {each.short} {each.text}".strip() for each in said.answers],
+        "verdict": [f"{each.question} {each.short} {each.text}".strip() for each in search.answers],
+    }
+
+
+def model_summary(model: Recommended, events: Events, study: StudyEntry) -> dict[str, Any]:
+    calibration = model.risks.calibration
+    estimates = {
+        "auc": model.auc,
+        "log_loss": model.log_loss,
+        "brier": model.brier,
+        "slope": calibration.slope,
+    }
+    estimates |= {
+        name: getattr(model.at_cut_off, name) for name in ("sensitivity", "specificity", "ppv", "npv")
+    }
+    return {
+        "name": model.name,
+        "cell": model.cell.cell.file,
+        **{key: value for name, each in estimates.items() for key, value in _estimate(name, each).items()},
+        "observed": calibration.observed,
+        "expected": calibration.mean_risk,
+        "cut_off": model.finish.cut,
+        "beats_chance": model.beats_chance,
+        "cautions": list(cautions(model, events, study)),
     }
 
 
@@ -50,11 +79,13 @@ def _winner(winner: Winner, verdict: Verdict) -> dict[str, Any]:
     simpler = verdict.rivals.recommended if isinstance(verdict.rivals, Rivals) else None
     return {
         "cell": cell.file,
-        **_estimates("auc", winner.auc, winner.auc_naive),
+        **_estimate("auc", winner.auc),
+        "auc_naive": finite(winner.auc_naive),
         **{choice.axis: choice.label for choice in cell.choices},
         "metric": verdict.metric.name,
         "ratio": verdict.metric.ratio,
-        **_estimates("score", winner.score, winner.score_naive),
+        **_estimate("score", winner.score),
+        "score_naive": finite(winner.score_naive),
         "candidates": winner.candidates,
         "beats_chance": winner.beats_chance,
         "why_no_estimate": winner.why_no_estimate or None,
@@ -62,9 +93,8 @@ def _winner(winner: Winner, verdict: Verdict) -> dict[str, Any]:
     }
 
 
-def _estimates(name: str, nested: Interval | None, naive: float | None) -> dict[str, Any]:
+def _estimate(name: str, nested: Interval | None) -> dict[str, Any]:
     return {
         name: finite(nested.estimate) if nested else None,
         f"{name}_interval": [finite(nested.low), finite(nested.high)] if nested else None,
-        f"{name}_naive": finite(naive),
     }

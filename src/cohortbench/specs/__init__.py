@@ -7,6 +7,7 @@ from cohortbench.specs import (
     resampling,
     searches,
     selectors,
+    smooth,
     tree_classifiers,
 )
 from cohortbench.specs.declare import Axis, Option, Spec, whole
@@ -14,7 +15,8 @@ from cohortbench.specs.declare import Axis, Option, Spec, whole
 REGISTRY: dict[Axis, dict[str, Spec]] = {
     "selector": {spec.name: spec for spec in (*selectors.SPECS, *searches.SPECS)},
     "classifier": {
-        spec.name: spec for spec in (*classifiers.SPECS, *tree_classifiers.SPECS, *networks.SPECS)
+        spec.name: spec
+        for spec in (*smooth.SPECS, *classifiers.SPECS, *tree_classifiers.SPECS, *networks.SPECS)
     },
     "resampling": {spec.name: spec for spec in resampling.SPECS},
     "imputation": {spec.name: spec for spec in imputation.SPECS},

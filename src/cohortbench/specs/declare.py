@@ -12,6 +12,7 @@ GRID_AXES: tuple[Axis, ...] = ("selector", "classifier", "resampling")
 OutcomeKind = Literal["binary"]
 Ability = Literal[
     "probabilities",  # a classifier's scores are P(event); without it they are margins, cut at 0
+    "risks",  # ... that can be taken at face value, unlike votes, so a saved model needs no recalibration
     "weights",  # a classifier honours `Table.weights`
     "counts",  # ... and a whole weight gives the same model as repeating the row, so bags can be smaller
     "missing",  # takes blanks itself; every other method is handed imputed rows

@@ -6,6 +6,16 @@ _MODE = "A nominal column gets its commonest level."
 
 SPECS = (
     Spec(
+        "draw",
+        "imputation.draws:Draw",
+        "Draws each blank at random, given the patient's other values and never the outcome, so that no "
+        "model can learn where the blanks were. A prediction is the mean over 8 draws.",
+        source="Hoff 2007, the Gaussian copula; Rubin 1987",
+        differences="A training row gets one draw. Levels are linked to other columns in the order of their "
+        "codes, and only the 300 columns with most blanks are linked at all.",
+        seconds=lambda rows, columns, options: 1e-3 + 2e-7 * rows * columns,
+    ),
+    Spec(
         "median",
         "imputation.typical:Median",
         f"Fills a number with the median of the training rows. {_MODE}",

@@ -29,6 +29,7 @@ class MetricSpec:
     target: str | None = None
     pooling: Literal["mean", "sum"] = "mean"  # over the folds of a repeat, whose scores differ in scale
     influence: str | None = None
+    per_row: str | None = None  # gives each row's value, if the metric is their mean
     of_counts: Callable[[Any, Any, Any, Any], Any] | None = None  # of tp, fp, fn and tn
     needs_risks: bool = False
     resolved_by: Literal["rarer outcome", "patients"] = "rarer outcome"  # whose number limits its precision
@@ -42,7 +43,15 @@ def _count(name: str, title: str, better: Literal["higher", "lower"]) -> MetricS
 def _loss(name: str, title: str, bounds: Bounds) -> MetricSpec:
     target = f"losses:{name}"
     return MetricSpec(
-        name, title, _MARGINS, "lower", bounds, target, needs_risks=True, resolved_by="patients"
+        name,
+        title,
+        _MARGINS,
+        "lower",
+        bounds,
+        target,
+        per_row=f"{target}_of_rows",
+        needs_risks=True,
+        resolved_by="patients",
     )
 
 

@@ -3,7 +3,7 @@
 INDEX = "index.html"
 CELLS = "cells"
 WORK = "work"
-BASELINES = f"{WORK}/baselines"  # cells that the verdict needs and the grid lacks
+COMPANIONS = f"{WORK}/baselines"  # cells that the report needs and the grid lacks
 SELECTIONS = f"{WORK}/selections"  # holds a folder per `selection_key`
 COHORTS = f"{WORK}/cohorts"
 PRIVATE_MODELS = f"{WORK}/models"  # those that hold patient rows

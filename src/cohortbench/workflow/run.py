@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cohortbench.digests import code_digest, digest, folder_digest
+from cohortbench.plan.cells import Cell
 from cohortbench.plan.keys import code_key, metrics_key
 from cohortbench.plan.plan import Plan
-from cohortbench.store.layout import FROZEN
+from cohortbench.store.layout import CELLS, FROZEN
 from cohortbench.store.receipts import Receipts
 from cohortbench.store.studies import StudyFolder
 from cohortbench.store.writing import write_whole
@@ -29,6 +30,11 @@ class Run:
     endings: Mapping[str, str]  # by goal: "all" or "scores"
     code: str
     forced: bool = False  # recompute every cell that is older than this run
+
+    @property
+    def grid_batches(self) -> list[str]:
+        """The receipts that scores.csv needs."""
+        return [name for key, name in self.batches.items() if self.plan.batches[key].cells[0].folder == CELLS]
 
     @property
     def receipts(self) -> list[str]:
@@ -55,15 +61,13 @@ def schedule(plan: Plan) -> Run:
     reporting = folder_digest("analysis", "report"), code_digest("report.study")
     scores, reports = {}, {}
     for name, study in plan.studies.items():
-        needs, place = (
-            sorted({batch_of[cell.identity] for cell in study.every_cell}),
-            digest(folders[name].path.name),
+        needs, place = _batches_of(study.cells, batch_of), digest(folders[name].path.name)
+        key = digest(
+            needs, repr(study.settings), repr(study.settings.judged_by), repr(study.design), reporting
         )
-        key = digest(needs, repr(study.settings), repr(study.design), reporting)
         scores[name] = receipts.wanted(f"scores.{place}", key)
-        reports[name] = receipts.wanted(
-            f"report.{place}", digest(key, [each.key for each in study.cohort_specs])
-        )
+        more = _batches_of(study.every_cell, batch_of), [each.key for each in study.cohort_specs]
+        reports[name] = receipts.wanted(f"report.{place}", digest(key, more))
     together = digest(sorted(folder.path.name for folder in folders.values()))
     endings = {
         "scores": receipts.wanted(f"end.scores.{together}", digest(scores)),
@@ -72,6 +76,10 @@ def schedule(plan: Plan) -> Run:
     return Run(
         plan, folders, downloads, check, batches, scores, reports, endings, code_key(plan.methods, plan.base)
     )
+
+
+def _batches_of(cells: list[Cell], batch_of: Mapping[str, str]) -> list[str]:
+    return sorted({batch_of[cell.identity] for cell in cells})
 
 
 def freeze(run: Run) -> None:

@@ -94,6 +94,18 @@ class Booster:
         for round_ in rounds:
             _call("XGBoosterUpdateOneIter", self.handle, round_, rows.handle)
 
+    def first(self, rounds: int) -> Self:
+        """A booster of the first rounds alone, which holds no training rows."""
+        part = object.__new__(type(self))
+        part.handle = c_void_p()
+        _call("XGBoosterSlice", self.handle, 0, rounds, 1, byref(part.handle))
+        weakref.finalize(part, _library().XGBoosterFree, part.handle)
+        return part
+
+    def margins(self, rows: Rows) -> Floats:
+        """Of rows that the booster was made with, for which only the latest trees need computing."""
+        return self._predicted("XGBoosterPredictFromDMatrix", rows.handle, (_PREDICTION % 1).encode())
+
     def forget_rows(self) -> None:
         """Training leaves the rows and megabytes of histograms in the booster. Freeing them costs 2 ms."""
         _call("XGBoosterReset", self.handle)
@@ -101,17 +113,15 @@ class Booster:
     def predict(self, x: Floats, margin: bool = False) -> Floats:
         if not len(x):
             return np.empty(0)
-        x, shape, dimensions, values = (
-            np.ascontiguousarray(x),
-            c_void_p(),
-            c_uint64(),
-            ctypes.POINTER(c_float)(),
+        x = np.ascontiguousarray(x)
+        return self._predicted(
+            "XGBoosterPredictFromDense", _interface(x), (_PREDICTION % margin).encode(), None
         )
-        request = _interface(x), (_PREDICTION % margin).encode(), None
-        _call(
-            "XGBoosterPredictFromDense", self.handle, *request, byref(shape), byref(dimensions), byref(values)
-        )
-        return np.frombuffer(ctypes.string_at(values, 4 * len(x)), np.float32).astype(np.float64)
+
+    def _predicted(self, function: str, *request: Any) -> Floats:
+        shape, dimensions, values = ctypes.POINTER(c_uint64)(), c_uint64(), ctypes.POINTER(c_float)()
+        _call(function, self.handle, *request, byref(shape), byref(dimensions), byref(values))
+        return np.frombuffer(ctypes.string_at(values, 4 * shape[0]), np.float32).astype(np.float64)
 
     def _set(self, settings: Mapping[str, object]) -> None:
         for name, value in settings.items():

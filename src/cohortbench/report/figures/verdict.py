@@ -16,30 +16,33 @@ from cohortbench.report.figures.style import COLOURS, GREY, INK
 from cohortbench.report.text.wording import decimal, heading
 
 WINNER, BASELINE = COLOURS[:2]
+MODEL, NESTED = "Recommended model", "Winner, nested"
 LOGISTIC = "Plain logistic regression"
 MOST_ROWS = 25
 MOST_LINES = 5
 
 
-def auc_figure(dataset: str, winner: Winner, rivals: Sequence[Rival]) -> Figure:
-    rows = [_mark("Winner, nested", winner.auc, WINNER)] if winner.auc else []
-    if (naive := winner.auc_naive) is not None:
-        rows.append(ChartRow("Winner, naive", naive, decimal(naive), colour=GREY, hollow=True))
+def auc_figure(dataset: str, auc: Interval, rivals: Sequence[Rival], winner: Winner | None) -> Figure:
+    rows = [_mark(MODEL, auc, WINNER)]
     rows += [
         _mark(_name(rival) + " (fewer patients)" * rival.partial, rival.auc, colour)
         for rival, colour in _coloured(rivals)
     ]
+    if winner and winner.auc:
+        rows.append(_mark("Search's winner, nested", winner.auc, GREY))
+    if winner and (naive := winner.auc_naive) is not None:
+        rows.append(ChartRow("Search's winner, naive", naive, decimal(naive), colour=GREY, hollow=True))
     ends = [0.5, 1, *(end for row in rows for end in row.interval or [row.value])]
     caption = (
         "Lines are 95% intervals. 0.5 is guessing and 1 is perfect. The naive score is flattered "
         "by the search."
     )
     chart = Intervals(ChartAxis.around("AUC", ends), rows, 0.5)
-    return Figure(f"{dataset}-auc", "The honest AUC beside the naive one", caption, chart)
+    return Figure(f"{dataset}-auc", "AUC in patients not seen in fitting", caption, chart)
 
 
-def roc_figure(dataset: str, roc: RocCurve, rivals: Sequence[Rival]) -> Figure:
-    series = [Series("Winner, nested", roc.false_positive_rate, roc.sensitivity, WINNER)]
+def roc_figure(dataset: str, roc: RocCurve, rivals: Sequence[Rival], who: str = NESTED) -> Figure:
+    series = [Series(who, roc.false_positive_rate, roc.sensitivity, WINNER)]
     series += [
         Series(_name(rival), rival.roc.false_positive_rate, rival.roc.sensitivity, colour, "dashed")
         for rival, colour in _coloured(rivals)
@@ -54,7 +57,7 @@ def roc_figure(dataset: str, roc: RocCurve, rivals: Sequence[Rival]) -> Figure:
 
 def precision_figure(dataset: str, curve: PrecisionRecallCurve) -> Figure:
     series = [
-        Series("Winner, nested", curve.recall, curve.precision, WINNER),
+        Series(NESTED, curve.recall, curve.precision, WINNER),
         Series("Guessing", (0, 1), [curve.prevalence] * 2, GREY, "dotted"),
     ]
     x = ChartAxis("Recall (sensitivity)", percent=True)
@@ -98,12 +101,12 @@ def size_figure(dataset: str, selection: SelectionEffects) -> Figure:
     return Figure(f"{dataset}-auc-by-size", "AUC against number of predictors", caption, chart)
 
 
-def calibration_figure(dataset: str, risks: Risks) -> Figure:
+def calibration_figure(dataset: str, risks: Risks, who: str = NESTED) -> Figure:
     bins = [(each.predicted, *vars(each.observed).values()) for each in risks.calibration.bins]
     predicted, observed, low, high = np.array(bins).T
     top = ChartAxis.around("", [0, *predicted, *high]).high
     series = [
-        Series("Winner, nested", predicted, observed, WINNER, marker="o", spread=(low, high)),
+        Series(who, predicted, observed, WINNER, marker="o", spread=(low, high)),
         Series("Perfect calibration", (0, top), (0, top), GREY, "dotted"),
     ]
     x, y = (ChartAxis(label, 0, top, percent=True) for label in ("Predicted risk", "Share with the event"))
@@ -111,10 +114,10 @@ def calibration_figure(dataset: str, risks: Risks) -> Figure:
     return Figure(f"{dataset}-calibration", "Calibration", caption, Curves(x, y, series))
 
 
-def decision_figure(dataset: str, risks: Risks) -> Figure:
+def decision_figure(dataset: str, risks: Risks, who: str = NESTED) -> Figure:
     curve, baseline = risks.decision, risks.baseline_decision
     series = [
-        Series("Winner, nested", curve.thresholds, curve.model, WINNER),
+        Series(who, curve.thresholds, curve.model, WINNER),
         *([Series(LOGISTIC, baseline.thresholds, baseline.model, BASELINE, "dashed")] if baseline else []),
         Series("Treat everyone", curve.thresholds, curve.treat_all, GREY, "dashed"),
         Series("Treat no one", (0, max(curve.thresholds)), (0, 0), INK, "dotted"),
@@ -126,10 +129,10 @@ def decision_figure(dataset: str, risks: Risks) -> Figure:
     return Figure(f"{dataset}-decision", "Decision curve", caption, Curves(x, y, series))
 
 
-def cost_figure(dataset: str, risks: Risks) -> Figure:
+def cost_figure(dataset: str, risks: Risks, who: str = NESTED) -> Figure:
     curve, baseline = risks.cost, risks.baseline_cost
     series = [
-        Series("Winner, nested", curve.ratios, curve.model, WINNER),
+        Series(who, curve.ratios, curve.model, WINNER),
         *([Series(LOGISTIC, baseline.ratios, baseline.model, BASELINE, "dashed")] if baseline else []),
         Series("Treat everyone", curve.ratios, curve.treat_all, GREY, "dashed"),
         Series("Treat no one", curve.ratios, curve.treat_none, INK, "dotted"),

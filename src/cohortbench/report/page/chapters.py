@@ -21,11 +21,14 @@ from cohortbench.report.figures.figure import Figure
 from cohortbench.report.figures.grids import heat_maps
 from cohortbench.report.page.layout import Section
 from cohortbench.report.tables.grids import grid_tables
+from cohortbench.report.tables.model import ModelTables
 from cohortbench.report.tables.patients import cohort_table, outcome_table
 from cohortbench.report.tables.table import TextTable, Value
 from cohortbench.report.tables.verdict import VerdictTables
+from cohortbench.report.text.answers import Brief
 from cohortbench.report.text.estimates import cohort_facts
-from cohortbench.report.text.sentences import QUESTIONS, Brief, brief
+from cohortbench.report.text.model import model_brief
+from cohortbench.report.text.sentences import QUESTIONS, search_brief
 from cohortbench.report.text.wording import in_words
 
 MOST_PREDICTORS = 300  # in the cohort table
@@ -39,15 +42,16 @@ class Chapter:
     name: str
     title: str
     facts: str
-
     brief: Brief | None
     figure: Figure | None
+    model_sections: list[Section]
+    search: Brief | None
     sections: list[Section]
     saved: list[TextTable]
 
     def exhibits(self) -> Iterator[Exhibit]:
         yield from _filled([self.figure, *self.saved])
-        for section in self.sections:
+        for section in (*self.model_sections, *self.sections):
             yield from (*section.exhibits, *section.details)
 
 
@@ -64,8 +68,10 @@ def chapter(comparisons: Sequence[Comparison], study: Study, verdict: Verdict | 
         first.dataset,
         in_words(source.title for source in first.cohort_spec.sources),
         cohort_facts(first),
-        brief(verdict) if verdict else None,
+        model_brief(verdict, study.settings) if verdict else None,
         _lead_figure(verdict) if verdict else None,
+        _model_sections(verdict) if verdict else [],
+        search_brief(verdict) if verdict else None,
         [section for section in sections if section.exhibits],
         [table for each in comparisons for table in grid_tables(each, study)],
     )
@@ -79,7 +85,15 @@ def _verdict_sections(verdict: Verdict) -> list[Section]:
         sections.append(_winner(dataset, verdict.winner, verdict.every_rival, tables))
     if isinstance(verdict.rivals, Rivals):
         sections.append(
-            Section(QUESTIONS[1], _filled([tables.rivals(verdict.rivals), tables.simpler(verdict.rivals)]))
+            Section(
+                QUESTIONS[1],
+                _filled(
+                    [
+                        tables.rivals(verdict.rivals.rivals, verdict.rivals.not_compared),
+                        tables.simpler(verdict.rivals),
+                    ]
+                ),
+            )
         )
     if isinstance(verdict.resampling, ResamplingEffects):
         sections.append(_resampling(dataset, verdict.resampling, tables))
@@ -87,16 +101,36 @@ def _verdict_sections(verdict: Verdict) -> list[Section]:
         sections.append(_selection(dataset, verdict.selection, tables))
     if isinstance(verdict.risks, Risks):
         sections.append(_risks(dataset, verdict.risks, tables))
-    if not isinstance(verdict.subgroups, Unanswered):
-        sections.append(Section("Does it hold in subgroups?", _filled([tables.subgroups(verdict.subgroups)])))
     return sections
 
 
 def _lead_figure(verdict: Verdict) -> Figure | None:
-    winner = verdict.winner
-    if isinstance(winner, Unanswered) or winner.auc is None:
+    model, winner = verdict.model, verdict.winner
+    if isinstance(model, Unanswered) or model.auc is None:
         return None
-    return figures.auc_figure(verdict.dataset, winner, verdict.every_rival)
+    return figures.auc_figure(
+        verdict.dataset, model.auc, model.rivals, winner if isinstance(winner, Winner) else None
+    )
+
+
+def _model_sections(verdict: Verdict) -> list[Section]:
+    if isinstance(model := verdict.model, Unanswered):
+        return []
+    tables, name, risks = ModelTables(verdict), f"{verdict.dataset}-model", model.risks
+    exhibits = [
+        figures.calibration_figure(name, risks, figures.MODEL) if risks.calibration.bins else None,
+        figures.decision_figure(name, risks, figures.MODEL),
+        figures.roc_figure(name, model.roc, model.rivals, figures.MODEL) if model.roc else None,
+        tables.performance(model),
+        tables.test_sets(model),
+    ]
+    details = _filled([tables.rivals(model.rivals), tables.challenges(model)])
+    sections = [Section("How good is the recommended model?", _filled(exhibits), details, risks.notes)]
+    if not isinstance(verdict.subgroups, Unanswered):
+        sections.append(
+            Section("Does it hold in subgroups?", [VerdictTables(verdict).subgroups(verdict.subgroups)])
+        )
+    return sections
 
 
 def _patients(comparison: Comparison) -> Section:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 TEMPLATES = Path(__file__).with_name("templates")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -18,6 +18,10 @@ _ENVIRONMENT = Environment(
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
+)
+# Messages put settings between backticks.
+_ENVIRONMENT.filters["coded"] = lambda text: Markup(
+    re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text)))
 )
 _ENVIRONMENT.policies["json.dumps_kwargs"] = {
     "separators": (",", ":"),

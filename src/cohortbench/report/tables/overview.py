@@ -1,9 +1,8 @@
 """The tables about a whole study: its winners, mean ranks, problems and methods."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
-from cohortbench.analysis.answers import Ranking, Winner
-from cohortbench.analysis.candidates import Candidate
+from cohortbench.analysis.answers import Ranking, Recommended, Winner
 from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.analysis.verdict import Verdict
 from cohortbench.report.tables.table import TextTable, Value
@@ -17,14 +16,30 @@ def overview_table(comparisons: Mapping[str, Comparison], verdicts: Mapping[str,
     for dataset, verdict in verdicts.items():
         y, winner, events = comparisons[dataset].cohort.y, verdict.winner, verdict.events
         cautions = [f"too few {rarer_name(events)}"] * (events.too_few_to_choose or events.too_few_to_test)
+        model = verdict.model
+        recommended = (
+            [model.name, interval_text(model.auc)] if isinstance(model, Recommended) else ["none", ""]
+        )
+        if isinstance(model, Recommended) and not model.beats_chance:
+            cautions.append("not shown to beat chance" if model.auc else "no honest estimate")
         scores: list[Value] = ["no winner", "", None]
         if isinstance(winner, Winner):
             scores = [winner.cell.cell.label, interval_text(winner.auc), winner.auc_naive]
-            if not winner.beats_chance:
-                cautions.append("not shown to beat chance" if winner.auc else "no honest estimate")
-        rows.append([dataset, len(y), int(y.sum()), *scores, "; ".join(cautions)])
-    columns = ("Cohort", "Rows", "Events", "Winner", "Nested AUC (95% interval)", "Naive AUC", "Caution")
-    return TextTable("winners", "The winner in each cohort", columns, rows, digits=2)
+        rows.append([dataset, len(y), int(y.sum()), *recommended, "; ".join(cautions), *scores])
+    columns = (
+        "Cohort",
+        "Rows",
+        "Events",
+        "Model",
+        "Its AUC",
+        "Caution",
+        "Winner",
+        "Nested AUC (95% interval)",
+        "Naive AUC",
+    )
+    return TextTable(
+        "winners", "The recommended model and the search's winner in each cohort", columns, rows, digits=2
+    )
 
 
 def rank_table(ranking: Ranking) -> TextTable:
@@ -43,7 +58,7 @@ def problem_table(results: StudyResults) -> TextTable:
         where = comparison.dataset
         if results.study.design:
             where += f" ({comparison.part.protocol.label})"
-        for each in _with_baseline(comparison):
+        for each in dict.fromkeys([*comparison.cells, *comparison.companions.values()]):
             record = each.record
             said = (
                 [("warning", text) for text in record.warnings]
@@ -60,15 +75,9 @@ def problem_table(results: StudyResults) -> TextTable:
     return TextTable("problems", "Failed and skipped cells, and warnings", columns, rows)
 
 
-def _with_baseline(comparison: Comparison) -> Iterator[Candidate]:
-    yield from comparison.cells
-    if comparison.baseline and all(each.cell is not comparison.baseline.cell for each in comparison.cells):
-        yield comparison.baseline
-
-
 def methods_table(results: StudyResults) -> TextTable:
     """Each method with every option, the defaults included."""
-    choices = {(each.axis, each.label): each for cell in results.study.cells for each in cell.choices}
+    choices = {(each.axis, each.label): each for cell in results.study.every_cell for each in cell.choices}
     rows: list[list[Value]] = [
         [
             axis,

@@ -1,10 +1,11 @@
 """The numbers behind each answer of a verdict, as tables."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from cohortbench.analysis.answers import (
     Paired,
+    Recommended,
     ResamplingEffects,
     Risks,
     Rival,
@@ -28,6 +29,7 @@ Rows = list[list[Value]]
 @dataclass(frozen=True)
 class VerdictTables:
     verdict: Verdict
+    subject: str = "winner"  # whose predictions the tables are of
 
     def winner(self, winner: Winner) -> TextTable:
         scores = {
@@ -59,8 +61,8 @@ class VerdictTables:
         )
         return self._table("picks", "What the search picked", columns, rows, note)
 
-    def test_sets(self, winner: Winner) -> TextTable:
-        other = self.verdict.metric.name != "auc"
+    def test_sets(self, winner: Winner | Recommended) -> TextTable:
+        other = self.verdict.metric.name != "auc" and isinstance(winner, Winner)
         rows: Rows = [
             [
                 each.label,
@@ -75,10 +77,11 @@ class VerdictTables:
         notes = _masking(winner.test_sets)
         if not all(each.auc for each in winner.test_sets):
             notes.append("A set with too few patients of one outcome has no score of its own.")
-        return self._table("test-sets", "The winner in each test set", columns, rows, *notes)
+        return self._table("test-sets", f"The {self.subject} in each test set", columns, rows, *notes)
 
-    def rivals(self, rivals: Rivals) -> TextTable:
-        other = any(rival.score_difference for rival in rivals.rivals)
+    def rivals(self, rivals: Sequence[Rival], not_compared: Sequence[str] = ()) -> TextTable:
+        who = heading(self.subject)
+        other = any(rival.score_difference for rival in rivals)
         rows: Rows = [
             [
                 *(rival.name, rival.rows, rival.events, interval_text(rival.auc, 3), rival.winner_auc),
@@ -86,18 +89,20 @@ class VerdictTables:
                 "" if rival.is_winner else p_text(rival.p_holm),
                 *[interval_text(rival.score_difference, 3, signed=True)] * other,
             ]
-            for rival in rivals.rivals
+            for rival in rivals
         ]
-        columns = ("Rival", "Rows", "Events", "Its AUC", "Winner's AUC", "Winner minus rival", "p")
+        columns = ("Rival", "Rows", "Events", "Its AUC", f"{who}'s AUC", f"{who} minus rival", "p")
         more = [f"Difference in {score_name(self.verdict.metric)}"] * other
-        notes = [f"{rival.name}: {rival.note}" for rival in rivals.rivals if rival.note]
+        notes = [f"{rival.name}: {rival.note}" for rival in rivals if rival.note]
         notes += [
-            *(f"The last column is against {rival_text(rival)}." for rival in rivals.rivals if rival.cut),
-            *rivals.not_compared,
+            *(f"The last column is against {rival_text(rival)}." for rival in rivals if rival.cut),
+            *not_compared,
             f"Each pair is scored on the same patients. {ADJUSTED}",
-            *_masking(rivals.rivals),
+            *_masking(rivals),
         ]
-        return self._table("rivals", "The winner against its rivals", (*columns, *more), rows, *notes)
+        return self._table(
+            "rivals", f"The {self.subject} against its rivals", (*columns, *more), rows, *notes
+        )
 
     def simpler(self, rivals: Rivals) -> TextTable:
         rows: Rows = [
@@ -236,7 +241,7 @@ class VerdictTables:
         columns = ("Column", "Level", "Rows", "Events", "AUC", "Share with the event", "Mean risk")
         reasons = dict.fromkeys(f"Where the AUC is empty: {each.reason}" for each in subgroups if each.reason)
         notes = [*reasons, *_masking(subgroups)]
-        return self._table("subgroups", "The winner in subgroups", columns, rows, *notes, digits=2)
+        return self._table("subgroups", "The model in subgroups", columns, rows, *notes, digits=2)
 
     def _table(
         self,
@@ -248,7 +253,14 @@ class VerdictTables:
         digits: int | tuple[int, ...] = 3,
     ) -> TextTable:
         dataset = self.verdict.dataset
-        return TextTable(f"{dataset}-{name}", f"{title}: {dataset}", columns, rows, notes, digits)
+        return TextTable(
+            f"{dataset}-{'model-' * (self.subject == 'model')}{name}",
+            f"{title}: {dataset}",
+            columns,
+            rows,
+            notes,
+            digits,
+        )
 
 
 def _paired(paired: Paired) -> list[Value]:

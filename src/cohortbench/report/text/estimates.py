@@ -15,6 +15,9 @@ def interval_text(value: Interval | None, places: int = 2, signed: bool = False,
     """0.81 (0.75 to 0.87); `named` says in the parentheses what they hold."""
     if value is None:
         return ""
+    # An end that rounds to 0 would hide on which side of it the interval lies.
+    while signed and places < 4 and any(each and not round(each, places) for each in (value.low, value.high)):
+        places += 1
     estimate, low, high = (decimal(each, places, signed) for each in (value.estimate, value.low, value.high))
     return f"{estimate} ({'95% interval ' * named}{low} to {high})".replace("inf", "∞")
 
@@ -44,6 +47,15 @@ def rarer_name(events: Events) -> str:
 def rival_text(rival: Rival) -> str:
     """With its cut-off, where the study's metric depends on one: a poor cut-off is easy to beat."""
     return rival.name if rival.cut is None else f"{rival.name} cut at a risk of {percent(rival.cut)}"
+
+
+def against(rival: Rival) -> str:
+    sign, gap = direction(rival.difference.estimate, rival.p_holm), rival.difference
+    claim = {1: "It beats", -1: "It loses to", 0: "It was not shown to differ from"}[sign]
+    where = ", in the patients that both can score" * rival.partial
+    outweighed = not sign and gap.low * gap.high > 0
+    adjusted = ", which is not enough once several comparisons are allowed for" if outweighed else ""
+    return f"{claim} {rival.name}{where}: {interval_text(gap, signed=True)} in AUC{adjusted}."
 
 
 def score_name(metric: Metric) -> str:

@@ -3,15 +3,26 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from cohortbench.analysis.answers import ResamplingEffects, Risks, Rivals, SelectionEffects, Winner
+from cohortbench.analysis.answers import (
+    Recommended,
+    ResamplingEffects,
+    Risks,
+    Rivals,
+    SelectionEffects,
+    Winner,
+)
 from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.analysis.verdict import Verdict
 from cohortbench.config.protocol import Protocol, Validation
+from cohortbench.config.sections import StudyEntry
 from cohortbench.report.text.estimates import cohort_facts, risk_effects, score_name
+from cohortbench.report.text.model import cut_off_text, model_name
 from cohortbench.report.text.wording import in_words
 from cohortbench.words import counted
 
 IMPUTATION = {
+    "draw": "Missing values were drawn at random from a Gaussian copula of the training rows' predictors, "
+    "without the outcome, and each prediction was averaged over 8 draws.",
     "median": "Missing numbers were filled with the training rows' median, and categories with their mode.",
     "mean": "Missing numbers were filled with the training rows' mean, and categories with their mode.",
     "mode": "Missing values were filled with the mode of the training rows.",
@@ -41,7 +52,9 @@ def methods_paragraphs(results: StudyResults, verdicts: Sequence[Verdict]) -> li
         origin = f"The analysis reruns this paper, at {study.settings.effort} effort: {study.design.citation}"
         origin = origin.rstrip(". \n") + "."
         return [" ".join(each) for each in ([origin, *data, *_software(results)], *parts)]
-    return [" ".join([*data, *parts[0], *dict.fromkeys(_analysis(verdicts)), *_software(results)])]
+    return [
+        " ".join([*data, *parts[0], *dict.fromkeys(_analysis(verdicts, study.settings)), *_software(results)])
+    ]
 
 
 def _data(comparison: Comparison) -> str:
@@ -124,7 +137,7 @@ def _scheme(by: Validation) -> str:
     return f"{counted(by.repeats, 'repeat')} of {stratified}{by.folds}-fold cross-validation"
 
 
-def _analysis(verdicts: Sequence[Verdict]) -> Iterator[str]:
+def _analysis(verdicts: Sequence[Verdict], study: StudyEntry) -> Iterator[str]:
     """Only what some cohort's verdict holds is described."""
     for verdict in verdicts:
         winner, name = verdict.winner, score_name(verdict.metric)
@@ -147,6 +160,26 @@ def _analysis(verdicts: Sequence[Verdict]) -> Iterator[str]:
                 "The nested risks were assessed by calibration intercept, slope and curve, and "
                 "by net benefit."
             )
+        if isinstance(verdict.model, Recommended):
+            yield from _recommendation(verdict.dataset, verdict.model, study)
+
+
+def _recommendation(dataset: str, model: Recommended, study: StudyEntry) -> Iterator[str]:
+    yield (
+        "The default model was a logistic regression with smooth effects, shrunk by their Bayesian evidence."
+    )
+    if model.challenges:
+        yield (
+            "It was replaced by a blend of it with boosted trees, or by the best pipeline after logistic "
+            f"recalibration, only if that was better by {score_name(model.judged_by)} in held-out rows "
+            "(one-sided paired test at 5%, with Bonferroni's correction for the pipelines searched)."
+        )
+    yield (
+        f"The risk cut-off was {cut_off_text(study)}. All of this was repeated within each training set, and "
+        "assessed on its test rows by AUC, log loss, Brier score, calibration, net benefit and the error "
+        "rates at the cut-off."
+    )
+    yield f"For {dataset}, the final model was {model_name(model.cell)}."
 
 
 def _choice(winner: Winner, metric: str) -> Iterator[str]:

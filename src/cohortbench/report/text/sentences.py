@@ -1,7 +1,6 @@
-"""The verdict in plain sentences. A difference is claimed only where its adjusted p-value is under 0.05."""
+"""The search in plain sentences. A difference is claimed only where its adjusted p-value is under 0.05."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import TypeVar
 
 from cohortbench.analysis.answers import (
@@ -16,7 +15,10 @@ from cohortbench.analysis.answers import (
 )
 from cohortbench.analysis.candidates import PLAIN_LOGISTIC
 from cohortbench.analysis.verdict import Verdict
+from cohortbench.report.text.answers import Answer, Brief
+from cohortbench.report.text.calibration import believable
 from cohortbench.report.text.estimates import (
+    against,
     direction,
     interval_text,
     paired_direction,
@@ -25,35 +27,22 @@ from cohortbench.report.text.estimates import (
     rival_text,
     score_name,
 )
-from cohortbench.report.text.wording import decimal, in_words, percent, roughly
+from cohortbench.report.text.model import better
+from cohortbench.report.text.wording import decimal, in_words, roughly
 from cohortbench.words import counted
 
 QUESTIONS = (
-    "Which pipeline, and how good is it really?",
-    "Is it better than the simple alternatives?",
+    "Which pipeline won, and how good is it really?",
+    "Is the winner better than the simple alternatives?",
     "Did resampling help?",
     "Did selection help, and is it stable?",
-    "Can its risks be believed?",
+    "Can the winner's risks be believed?",
 )
 NAMED = 3  # methods named in a sentence; the tables have them all
 Part = TypeVar("Part")
 
 
-@dataclass(frozen=True)
-class Answer:
-    question: str
-    short: str
-    text: str
-
-
-@dataclass(frozen=True)
-class Brief:
-    headline: str
-    cautions: tuple[str, ...]
-    answers: tuple[Answer, ...]
-
-
-def brief(verdict: Verdict) -> Brief:
+def search_brief(verdict: Verdict) -> Brief:
     winner = verdict.winner
     if isinstance(winner, Unanswered):
         return Brief(f"There is no winner. {winner.reason}", (), ())
@@ -69,34 +58,15 @@ def brief(verdict: Verdict) -> Brief:
         answer(3, verdict.selection, _selection),
         answer(4, verdict.risks, _risks),
     )
-    return Brief(_headline(winner, verdict), tuple(_cautions(verdict)), answers)
-
-
-def _headline(winner: Winner, verdict: Verdict) -> str:
-    if winner.auc is None:
-        return "This study has no honest estimate of how well its winner predicts."
-    auc = interval_text(winner.auc, named=True)
-    if not winner.beats_chance:
-        if any(rival.auc.low > 0.5 for rival in verdict.every_rival):
-            return f"The winner was not shown to beat chance: its AUC is {auc}."
-        return f"Nothing was shown to beat chance: the winner's AUC is {auc}."
-    if verdict.scheme in ("folds", "holdout"):
-        return f"In new patients like these, expect an AUC of about {auc}."
-    where = "At sites that it had not seen" if verdict.scheme == "site" else "In the patients set aside"
-    return f"{where}, the winner's AUC was {auc}."
+    return Brief("", tuple(_cautions(verdict)), answers)
 
 
 def _cautions(verdict: Verdict) -> Iterator[str]:
-    events = verdict.events
-    wanted = f"the rarer outcome, and at least {events.needed} are needed"
-    if events.too_few_to_choose:
+    if (events := verdict.events).too_few_to_choose:
         yield (
-            f"Too few events to choose between pipelines: {counted(events.rarer, 'patient')} had {wanted}. "
-            "The winner may be luck."
+            f"Too few events to choose between pipelines: {counted(events.rarer, 'patient')} had the rarer "
+            f"outcome, and at least {events.needed} are needed. The winner may be luck."
         )
-    if events.too_few_to_test and not (events.too_few_to_choose and events.test_rarer == events.rarer):
-        tested = counted(events.test_rarer, "test patient")
-        yield f"Too few events for a precise test: {tested} had {wanted}."
 
 
 def _winner(winner: Winner, verdict: Verdict) -> Iterator[str]:
@@ -114,9 +84,7 @@ def _winner(winner: Winner, verdict: Verdict) -> Iterator[str]:
         if nested is not None and winner.candidates == 1:
             yield f"Its {what} in patients that it had not seen is {interval_text(nested)}."
         elif nested is not None and naive is not None:
-            shown = interval_text(nested)
-            if what == "AUC":
-                shown = f"{decimal(nested.estimate)}, from patients who had no say in the choice"
+            shown = interval_text(nested) + ", from patients who had no say in the choice" * (what == "AUC")
             yield f"The search's nested {what} is {shown}; the winner's naive figure is {decimal(naive)}."
         elif naive is not None:
             yield f"Its naive {what} is {decimal(naive)}, which should not be quoted."
@@ -135,7 +103,7 @@ def _rivals(rivals: Rivals, verdict: Verdict) -> Iterator[str]:
     always_plain = len(others) < len(rivals.rivals)
     if others:
         # By the study's own metric the answer may differ, so the short one says what it rests on.
-        yield _better(signs) + ("." if verdict.metric.name == "auc" else ", going by AUC.")
+        yield better(signs) + ("." if verdict.metric.name == "auc" else ", going by AUC.")
     elif not (always_plain and _is_plain(verdict)):
         yield "No gain was shown." if always_plain else "Not answered."
     if always_plain and _is_plain(verdict):
@@ -149,17 +117,11 @@ def _rivals(rivals: Rivals, verdict: Verdict) -> Iterator[str]:
     yield from rivals.not_compared[:NAMED]
     if simpler := rivals.recommended:
         yield (
-            f"A simpler pipeline is shown to lose less than {rivals.margin:g} AUC, and is recommended: "
+            f"A simpler pipeline is shown to lose less than {rivals.margin:g} AUC against it: "
             f"{pipeline_text(simpler.cell.cell)}."
         )
     elif rivals.simpler:
         yield f"No simpler pipeline was shown to be within {rivals.margin:g} AUC of it."
-
-
-def _better(signs: set[int]) -> str:
-    if -1 in signs:
-        return "No, it is worse" if signs == {-1} else "No, it is worse than one of them"
-    return "Yes" if signs == {1} else "It beats some of them" if 1 in signs else "No gain was shown"
 
 
 def _is_plain(verdict: Verdict) -> bool:
@@ -168,13 +130,7 @@ def _is_plain(verdict: Verdict) -> bool:
 
 
 def _against(rival: Rival, verdict: Verdict) -> Iterator[str]:
-    sign = direction(rival.difference.estimate, rival.p_holm)
-    claim = {1: "It beats", -1: "It loses to", 0: "It was not shown to differ from"}[sign]
-    where = ", in the patients that both can score" * rival.partial
-    gap = rival.difference
-    outweighed = not sign and gap.low * gap.high > 0
-    adjusted = ", which is not enough once several comparisons are allowed for" if outweighed else ""
-    yield f"{claim} {rival.name}{where}: {interval_text(gap, signed=True)} in AUC{adjusted}."
+    yield against(rival)
     if rival.score_difference:
         shown = interval_text(rival.score_difference, 3, signed=True)
         yield f"Its {score_name(verdict.metric)} minus that of {rival_text(rival)} is {shown}."
@@ -185,7 +141,13 @@ def _resampling(resampling: ResamplingEffects, verdict: Verdict) -> Iterator[str
     risks = {each.resampling: each.risks for each in resampling.effects if isinstance(each.risks, RiskEffect)}
     costs = {name: {paired_direction(cost.cost) for cost in each.costs} for name, each in risks.items()}
     cheaper, dearer = ([name for name, signs in costs.items() if sign in signs] for sign in (-1, 1))
-    yield _helped(1 in auc.values() or bool(cheaper), -1 in auc.values() or bool(dearer))
+    # A gain over a model that is itself no use is no help.
+    useful = {name: [cost for cost in each.costs if cost.beats_both] for name, each in risks.items()}
+    helped = any(
+        auc[name] == 1 or paired_direction(cost.cost) == -1 for name in useful for cost in useful[name]
+    )
+    gained = 1 in auc.values() or bool(cheaper)
+    yield _helped(helped, -1 in auc.values() or bool(dearer), "useful gain" if gained else "gain")
     yield _moved(auc, "the same pipelines without it")
     moved = [(word, names) for word, names in (("less", cheaper), ("more", dearer)) if names]
     if moved:
@@ -193,6 +155,8 @@ def _resampling(resampling: ResamplingEffects, verdict: Verdict) -> Iterator[str
         yield f"Against simply moving the cut-off, {changes} at one or more cost ratios."
     elif any(costs.values()):
         yield "No saving in cost was shown over simply moving the cut-off."
+    if gained and not helped:
+        yield "Where it gained, it was not shown to beat both treating everyone and treating no one."
 
 
 def _selection(selection: SelectionEffects, verdict: Verdict) -> Iterator[str]:
@@ -213,10 +177,10 @@ def _selection(selection: SelectionEffects, verdict: Verdict) -> Iterator[str]:
         yield f"Stability is {span}, where 1 means always the same predictors and 0 a random choice."
 
 
-def _helped(gain: bool, loss: bool) -> str:
+def _helped(gain: bool, loss: bool, lacking: str = "gain") -> str:
     if gain:
         return "Some of it helped, and some did harm." if loss else "Some gain was shown."
-    return "No gain was shown, but some harm was." if loss else "No gain was shown."
+    return f"No {lacking} was shown{', but some harm was' * loss}."
 
 
 def _moved(signs: dict[str, int], against: str) -> str:
@@ -230,22 +194,6 @@ def _moved(signs: dict[str, int], against: str) -> str:
 
 
 def _risks(risks: Risks, verdict: Verdict) -> Iterator[str]:
-    calibration = risks.calibration
-    intercept, slope = calibration.intercept, calibration.slope
-    faults = []
-    if intercept and not intercept.low <= 0 <= intercept.high:
-        faults.append("too high" if intercept.high < 0 else "too low")
-    if slope and not slope.low <= 1 <= slope.high:
-        faults.append("too extreme" if slope.high < 1 else "too close to the average")
-    if faults:
-        yield f"No: they are {in_words(faults)}."
-    elif intercept is None or slope is None or verdict.events.too_few_to_test:
-        yield "These data cannot tell."
-    else:
-        yield "No fault was shown."
-    mean = "With any resampling corrected for, the mean risk" if risks.corrected else "The mean risk"
-    yield f"{mean} is {percent(calibration.mean_risk)}, and {percent(calibration.observed)} had the event."
-    if slope:
-        yield f"The calibration slope is {interval_text(slope)}; 1 is ideal."
     events = verdict.events
+    yield from believable(risks.calibration, events)
     yield f"There are {roughly(events.per_parameter)} {rarer_name(events)} per candidate parameter."

@@ -1,0 +1,71 @@
+"""The model that a user takes away, on real cohorts: `init`, `run`, `fit` and `predict`, with nothing edited.
+
+Run: python benchmarks/suite.py FOLDER
+
+Each CSV file in the folder has a 0/1 `event` and a `half`. A model is developed on each half and predicts the
+other. Skill is 1 - log loss / the log loss of the event rate. A `peers.tsv` there is printed beside the
+results.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import log_loss, roc_auc_score
+from timing import machine
+
+
+def cohortbench(folder: Path, *arguments: str) -> bytes:
+    done = subprocess.run([sys.executable, "-m", "cohortbench", *arguments], cwd=folder, capture_output=True)
+    return sys.exit(done.stderr.decode()) if done.returncode else done.stdout
+
+
+def developed(development: pd.DataFrame, new: pd.DataFrame, folder: Path) -> tuple[np.ndarray, str, float]:
+    """The new patients' risks, the model's name, and the seconds from the file to the saved model."""
+    development.to_csv(folder / "patients.csv", index=False)
+    new.drop(columns="event").to_csv(folder / "new.csv", index=False)
+    start = time.perf_counter()
+    (folder / "my.yaml").write_bytes(cohortbench(folder, "init", "patients.csv", "--outcome", "event"))
+    cohortbench(folder, "run", "my.yaml")
+    cohortbench(folder, "fit", "my.yaml", "-o", "my.model")
+    seconds = time.perf_counter() - start
+    cohortbench(folder, "predict", "my.model", "new.csv", "-o", "risks.csv")
+    name = json.loads((folder / "results/main/summary.json").read_text())["patients"]["model"]["name"]
+    return pd.read_csv(folder / "risks.csv").risk.fillna(development.event.mean()).to_numpy(), name, seconds
+
+
+def measured(file: Path) -> dict:
+    frame = pd.read_csv(file)
+    half, risks, aucs, names, times = frame.pop("half"), np.empty(len(frame)), [], [], []
+    for each in sorted(set(half)):
+        with tempfile.TemporaryDirectory() as folder:
+            risks[half == each], name, seconds = developed(
+                frame[half != each], frame[half == each], Path(folder)
+            )
+        aucs.append(roc_auc_score(frame.event[half == each], risks[half == each]))
+        names.append(name)
+        times.append(seconds)
+    skill = 1 - log_loss(frame.event, risks) / log_loss(frame.event, np.full(len(frame), frame.event.mean()))
+    return {
+        "cohort": file.stem,
+        "auc": np.mean(aucs),
+        "skill": skill,
+        "seconds": np.mean(times),
+        "models": ", ".join(names),
+    }
+
+
+if __name__ == "__main__":
+    suite = Path(sys.argv[1])
+    table = pd.DataFrame(map(measured, sorted(suite.glob("*.csv")))).set_index("cohort")
+    if (suite / "peers.tsv").exists():
+        peers = pd.read_csv(suite / "peers.tsv", sep="\t").pivot(index="cohort", columns="who")
+        for who, measure in (("autogluon", "auc"), ("autogluon", "skill"), ("lr", "skill")):
+            table[f"{who} {measure}"] = peers[measure, who]
+    table.loc["mean"] = table.mean(numeric_only=True)
+    print(machine(), table.fillna("").to_markdown(floatfmt=".4f"), sep="\n\n")

@@ -1,0 +1,87 @@
+"""A study's models, each with all that its file says of it."""
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from cohortbench.analysis.answers import Unanswered
+from cohortbench.analysis.results import Comparison
+from cohortbench.analysis.verdict import choices
+from cohortbench.arrays import Ints
+from cohortbench.cohorts.cleaning.settings import sealed
+from cohortbench.cohorts.cohort import Cohort
+from cohortbench.cohorts.snapshot import size_of
+from cohortbench.cohorts.spans import with_spans
+from cohortbench.errors import UserError
+from cohortbench.methods.sharing import Memo, logging_fits, sharing
+from cohortbench.models.final import FinalModel, fit_as_validated, refit
+from cohortbench.models.finishing import gives_risks
+from cohortbench.models.model_file import About, SavedModel
+from cohortbench.plan.cells import Cell
+from cohortbench.plan.costs import memo_bytes
+from cohortbench.plan.keys import version, versions
+from cohortbench.plan.studies import Study
+from cohortbench.report.privacy import shown_verdict
+from cohortbench.report.summary import model_summary
+
+NOT_RECOMMENDED = (
+    "This cell was named, not recommended: what the report says of the recommended model is not about it."
+)
+
+
+def recommended_model(comparison: Comparison, study: Study) -> SavedModel:
+    verdict = shown_verdict(choices(comparison, study), comparison)
+    if isinstance(model := verdict.model, Unanswered):
+        raise UserError(f"There is no model to recommend. {model.reason}")
+    cell, cohort, summary = (
+        model.cell.cell,
+        comparison.cohort,
+        model_summary(model, verdict.events, study.settings),
+    )
+    saved = _saved(
+        cell, cohort, comparison.splits.development.rows, lambda: fit_as_validated(cell, cohort, model.finish)
+    )
+    about = replace(
+        saved.about,
+        nested_auc=asdict(model.auc) if model.auc else None,
+        cautions=summary["cautions"],
+        validation=summary,
+    )
+    return replace(saved, about=about)
+
+
+def winning_model(comparison: Comparison, study: Study) -> SavedModel:
+    if isinstance(winner := choices(comparison, study).winner, Unanswered):
+        raise UserError(f"There is no winner to refit. {winner.reason}")
+    saved = named_model(winner.cell.cell, comparison.cohort, study)
+    return replace(saved, about=replace(saved.about, nested_auc=asdict(winner.auc) if winner.auc else None))
+
+
+def named_model(cell: Cell, cohort: Cohort, study: Study) -> SavedModel:
+    saved = _saved(cell, cohort, cohort.own_rows, lambda: refit(cell, cohort, study.settings.cut_off))
+    return replace(saved, about=replace(saved.about, cautions=[NOT_RECOMMENDED] * (not study.design)))
+
+
+def _saved(cell: Cell, cohort: Cohort, rows: Ints, fit: Callable[[], tuple[FinalModel, Ints]]) -> SavedModel:
+    with sharing(Memo(*memo_bytes([size_of(cell.cohort_spec, cohort)]))), logging_fits() as fit_log:
+        model, needed = fit()
+    events = np.unique(cohort.outcome_values.codes[rows][cohort.y[rows] == 1])
+    about = About(
+        pipeline=cell.label,
+        settings={choice.axis: choice.plain for choice in cell.choices},
+        dataset=cell.dataset,
+        data_digest=cell.cohort_spec.source.data_digest,
+        rows=len(rows),
+        events=int(cohort.y[rows].sum()),
+        outcome=cohort.outcome_name,
+        event=[cohort.outcome_values.names[code] for code in events],
+        threshold=float(model.risks(np.array([model.cut]))[0]),
+        recalibrated=not gives_risks(cell),
+        holds_patient_rows=any(each.can("keeps_rows") for each in cell.classifier.family()),
+        versions={"cohortbench": version("cohortbench"), **versions([cell.selector, cell.classifier])},
+        nested_auc=None,
+        warnings=list(fit_log.notes),
+    )
+    columns = with_spans([cohort.columns[at] for at in needed], cohort.x[np.ix_(rows, needed)])
+    return SavedModel(model, columns, sealed(cell.cohort_spec.source.settings.reading), about)

@@ -1,0 +1,152 @@
+"""Fitting coefficients while the data decide how far each is shrunk.
+
+Each group of terms has a normal prior, whose SD is log-normal among the groups of a kind. What the data alone
+say of a term, given the others, is weighed against every SD on a grid and every spread of SDs, as in
+expectation propagation (Minka 2001). That averages over penalties by their evidence, and needs no inner
+folds.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+
+from cohortbench.arrays import Floats, Ints
+from cohortbench.methods.smooth.basis import STRAIGHT, Basis
+from cohortbench.methods.table import Table
+
+# By kind of term: the SD in log odds that all its groups are expected to have together, within a factor.
+EXPECTED_SD, LOG_FACTOR = (1.3, 0.3, 0.5, 0.5), 0.6
+LOG_SDS = np.linspace(np.log(0.001), np.log(3), 22)
+SPREADS = (0.5, 0.9)  # of the log SD among groups
+FLAT = 1e4  # the intercept's prior variance
+LEARNING_STEPS, MOST_STEPS, TOLERANCE = 5, 40, 1e-3
+_VARIANCES = np.exp(2 * LOG_SDS)
+_MIXTURES = np.vstack([np.exp(-0.5 * ((LOG_SDS - LOG_SDS[:, None]) / each) ** 2) for each in SPREADS])
+_MIXTURES /= _MIXTURES.sum(axis=1, keepdims=True)
+
+
+class Likelihood(ABC):
+    """Of each patient's linear predictor. A design has a line of values for each term."""
+
+    @abstractmethod
+    def evaluate(self, predictor: Floats) -> tuple[float, Floats]:
+        """Minus the log likelihood, and its downhill gradient."""
+
+    @abstractmethod
+    def information(self, predictor: Floats, design: Floats) -> Floats:
+        """The Hessian in the design's coefficients."""
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """Given the prior variances, and the likelihood as a parabola."""
+
+    mean: Floats
+    determined: Floats  # for each term, the share of its prior variance that the data remove
+
+
+def shrunken_fit(
+    likelihood: Likelihood, basis: Basis, design: Floats, weight: float
+) -> tuple[Floats, Floats]:
+    """The coefficients, the intercept last, and their prior variances.
+
+    The likelihood counts `weight` times.
+    """
+    kinds = basis.kinds[np.flatnonzero(np.diff(basis.groups, prepend=-1))]
+    expected = np.array(EXPECTED_SD) / np.sqrt(np.bincount(kinds, minlength=len(EXPECTED_SD)).clip(min=1))
+    variances = np.append(expected[basis.kinds] ** 2, FLAT)
+    coefficients = np.zeros(len(design))
+    for step in range(MOST_STEPS):
+        parabola = Parabola(likelihood, design, coefficients, weight)
+        for _ in range(2 if step < LEARNING_STEPS and len(kinds) else 0):
+            variances = _learned(parabola.posterior(variances), variances, basis.groups, kinds, expected)
+        coefficients, gain = parabola.downhill(variances)
+        if gain < TOLERANCE and step >= LEARNING_STEPS - 1:
+            break
+    return coefficients, variances
+
+
+class Parabola:
+    """The likelihood near some coefficients: in them or, where they outnumber the rows, in the predictors."""
+
+    def __init__(self, likelihood: Likelihood, design: Floats, at: Floats, weight: float) -> None:
+        self.likelihood, self.design, self.at, self.weight = likelihood, design, at, weight
+        self.wide, predictor = len(design) > design.shape[1], at @ design
+        self.loss, gradient = likelihood.evaluate(predictor)
+        self.curvature = weight * likelihood.information(
+            predictor, np.eye(len(predictor)) if self.wide else design
+        )
+        self.target = (
+            self.curvature @ predictor + weight * gradient
+            if self.wide
+            else self.curvature @ at + weight * (design @ gradient)
+        )
+
+    def posterior(self, variances: Floats) -> Posterior:
+        if not self.wide:
+            covariance = self.covariance(variances)
+            return Posterior(covariance @ self.target, np.einsum("ij,ij->i", covariance, self.curvature))
+        rooted = self.design * np.sqrt(variances)[:, None]
+        inverse = np.linalg.inv(np.eye(len(self.curvature)) + self.curvature @ (rooted.T @ rooted))
+        determined = np.einsum("ij,ij->i", rooted @ (inverse @ self.curvature), rooted)
+        return Posterior(variances * (self.design @ (inverse @ self.target)), determined)
+
+    def covariance(self, variances: Floats) -> Floats:
+        """Only where the rows are at least as many as the terms."""
+        return cho_solve(cho_factor(self.curvature + np.diag(1 / variances)), np.eye(len(variances)))
+
+    def downhill(self, variances: Floats) -> tuple[Floats, float]:
+        """Newton's step, halved until it helps, and what it gained."""
+        step, before = (
+            self.posterior(variances).mean - self.at,
+            self._penalised(self.loss, self.at, variances),
+        )
+        for _ in range(30):
+            trial = self.at + step
+            after = self._penalised(self.likelihood.evaluate(trial @ self.design)[0], trial, variances)
+            if after <= before:
+                return trial, before - after
+            step /= 2
+        return self.at, 0.0
+
+    def _penalised(self, loss: float, coefficients: Floats, variances: Floats) -> float:
+        return float(self.weight * loss + coefficients @ (coefficients / variances) / 2)
+
+
+def _learned(posterior: Posterior, variances: Floats, groups: Ints, kinds: Ints, expected: Floats) -> Floats:
+    """Variances that shrink each term as much as the average over all priors does, moved to halfway."""
+    determined, now = posterior.determined[:-1].clip(1e-12, 1 - 1e-12), variances[:-1]
+    precision, estimate = determined / (1 - determined) / now, posterior.mean[:-1] / determined
+    signal = precision[:, None] * _VARIANCES
+    kept = signal / (1 + signal)
+    evidence = np.add.reduceat(
+        (estimate * estimate * precision)[:, None] * kept - np.log1p(signal),
+        np.flatnonzero(np.diff(groups, prepend=-1)),
+    )
+    chances = np.exp((evidence - evidence.max(axis=1, keepdims=True)) / 2)
+    for kind in np.unique(kinds):
+        by_mixture = chances[kinds == kind] @ _MIXTURES.T + 1e-300
+        surprise = (np.log(_MIXTURES @ _VARIANCES) / 2 - np.log(expected[kind])) / LOG_FACTOR
+        support = np.log(by_mixture).sum(axis=0) - surprise**2 / 2
+        support = np.exp(support - support.max())
+        chances[kinds == kind] *= (support / support.sum() / by_mixture) @ _MIXTURES
+    share = np.einsum("ij,ij->i", chances[groups], kept).clip(0, 1 - 1e-12)
+    return np.append(np.sqrt(now * (share / (1 - share) / precision).clip(min=1e-10)), FLAT)
+
+
+def worth_of_a_row(train: Table, basis: Basis, design: Floats, residuals: Floats) -> float:
+    """What a unit of weight counts for: less where weights are uneven or a patient's rows are alike.
+
+    It is the ratio of the scores' variance in theory to that seen between patients (Rao and Scott 1984).
+    """
+    if train.weights is None and train.groups is None:
+        return 1.0
+    patient = np.arange(len(train)) if train.groups is None else train.groups
+    theory = seen = 0.0
+    for line in np.flatnonzero(basis.kinds == STRAIGHT)[:50]:
+        scores = design[line] * residuals
+        theory += train.row_weights @ (scores * scores)
+        seen += np.square(np.bincount(patient, train.row_weights * scores)).sum()
+    return min(theory / seen, 1 / train.row_weights.mean()) if seen else 1.0

@@ -1,0 +1,162 @@
+"""What to use, how good it is and what to beware of, in plain sentences."""
+
+from collections.abc import Iterator
+
+from cohortbench.analysis.answers import Events, Recommended, Unanswered, Winner
+from cohortbench.analysis.candidates import Candidate
+from cohortbench.analysis.inference import Interval
+from cohortbench.analysis.verdict import Verdict
+from cohortbench.config.sections import StudyEntry
+from cohortbench.report.text.answers import Answer, Brief
+from cohortbench.report.text.calibration import believable, serious_faults
+from cohortbench.report.text.estimates import against, direction, interval_text, pipeline_text, score_name
+from cohortbench.report.text.wording import heading, in_words, percent
+from cohortbench.words import counted
+
+NAMED = 3
+KINDS = {
+    "additive": ("the additive model", "It is one equation, with a smooth effect for each predictor."),
+    "blend": ("the blend", "It averages an equation with boosted trees, and so allows for interactions."),
+}
+USELESS = "The model was not shown to beat chance, and should not be used."
+
+
+def model_name(cell: Candidate) -> str:
+    return KINDS[cell.name][0] if cell.name in KINDS else f"{pipeline_text(cell.cell)}"
+
+
+def model_brief(verdict: Verdict, study: StudyEntry) -> Brief:
+    model = verdict.model
+    if isinstance(model, Unanswered):
+        return Brief(f"No model can be recommended. {model.reason}", (), ())
+    questions = {
+        "Which model?": _which(model),
+        "Is it better than the simple alternatives?": _compared(model),
+        "Whom does it flag?": _flagged(model, study),
+        "Can its risks be believed?": believable(model.risks.calibration, verdict.events),
+    }
+    answers = [
+        Answer(question, said[0], " ".join(said[1:]))
+        for question, each in questions.items()
+        if (said := [*each])
+    ]
+    warned = tuple(each for each in cautions(model, verdict.events, study) if each != USELESS)
+    return Brief(_headline(model, verdict), warned, tuple(answers))
+
+
+def _headline(model: Recommended, verdict: Verdict) -> str:
+    if model.auc is None:
+        return "This study has no estimate of how well its model predicts: no test set has both outcomes."
+    auc = interval_text(model.auc, named=True)
+    if not model.beats_chance:
+        others = any(rival.auc.low > 0.5 for rival in model.rivals) or (
+            isinstance(verdict.winner, Winner) and verdict.winner.beats_chance
+        )
+        if others:
+            return f"The recommended model was not shown to beat chance: its AUC is {auc}. Do not use it yet."
+        return f"Nothing was shown to beat chance: the model's AUC is {auc}. Do not use it."
+    use = (
+        f"Use {model_name(model.cell)}." if model.name in KINDS else "Use the search's winner, recalibrated."
+    )
+    if verdict.scheme in ("folds", "holdout"):
+        return f"{use} In new patients like these, expect an AUC of about {auc}."
+    where = "At sites that it had not seen" if verdict.scheme == "site" else "In the patients set aside"
+    return f"{use} {where}, its AUC was {auc}."
+
+
+def cautions(model: Recommended, events: Events, study: StudyEntry) -> Iterator[str]:
+    """These go wherever the model goes."""
+    if not model.beats_chance:
+        yield USELESS
+    if events.too_few_to_test:
+        yield (
+            f"Too few events for a precise test: {counted(events.test_rarer, 'test patient')} had the rarer "
+            f"outcome, and at least {events.needed} are needed."
+        )
+    elif events.too_few_to_choose:
+        yield (
+            f"Too few events for a stable model: {counted(events.rarer, 'development patient')} had the "
+            f"rarer outcome, and at least {events.needed} are needed."
+        )
+    if model.beats_chance and (faults := serious_faults(model.risks.calibration)):
+        yield f"Its risks were {in_words(faults)} in the test patients. Recalibrate it before quoting a risk."
+    for rival in model.rivals:
+        if direction(rival.difference.estimate, rival.p_holm) < 0:
+            yield f"{heading(rival.name)} ranked patients better than the model did."
+    if blanks := model.telling_blanks:
+        which = in_words((f"'{name}'" for name in blanks), NAMED)
+        effect = (
+            "The model cannot see where blanks are, but the values that were recorded may be untypical."
+            if study.impute == "draw"
+            else f"With `impute: {study.impute}` a model can learn that, and then looks better here than "
+            "it will be in use. Set `impute: draw`."
+        )
+        yield (
+            f"Blanks in {which} predict the outcome, perhaps because tests depended on how patients fared. "
+            f"{effect}"
+        )
+
+
+def _which(model: Recommended) -> Iterator[str]:
+    name = model_name(model.cell)
+    yield f"{heading(name) if model.name in KINDS else name}." if model.beats_chance else "None, for now."
+    if not model.beats_chance:
+        yield f"The figures here are for {name}."
+    if model.name in KINDS:
+        yield KINDS[model.name][1]
+    metric = score_name(model.judged_by)
+    for each in model.challenges:
+        if each.challenger is model.cell:
+            yield f"It was shown to be better than {model_name(each.against)}, by {metric}."
+    if failed := [each for each in model.challenges if not each.shown and each.against is model.cell]:
+        names = [KINDS.get(each.challenger.name, ["the best of the search"])[0] for each in failed]
+        subject = f"Neither {names[0]} nor {names[1]} was" if names[1:] else f"{heading(names[0])} was not"
+        yield f"{subject} shown to be better by {metric}."
+    if (again := sum(pick.splits for pick in model.picks if pick.cell is model.cell)) < model.splits:
+        yield (
+            f"The same rule chose it in {again} of {model.splits} training sets; the estimates are of the "
+            "rule."
+        )
+
+
+def _compared(model: Recommended) -> Iterator[str]:
+    if signs := {
+        direction(rival.difference.estimate, rival.p_holm) for rival in model.rivals if not rival.is_winner
+    }:
+        yield better(signs) + "."
+        yield from (against(rival) for rival in model.rivals[:NAMED] if not rival.is_winner)
+
+
+def better(signs: set[int]) -> str:
+    if -1 in signs:
+        return "No, it is worse" if signs == {-1} else "No, it is worse than one of them"
+    return "Yes" if signs == {1} else "It beats some of them" if 1 in signs else "No gain was shown"
+
+
+def _flagged(model: Recommended, study: StudyEntry) -> Iterator[str]:
+    at = model.at_cut_off
+    yield f"Patients with a risk above {percent(model.finish.cut)}: {percent(at.flagged)} of all."
+    yield f"That cut-off is {cut_off_text(study)}."
+    if at.sensitivity and at.specificity:
+        yield (
+            f"It finds {share_text(at.sensitivity)} of events, and clears {share_text(at.specificity)} of "
+            "the others."
+        )
+    if at.ppv and at.npv:
+        yield (
+            f"Of those flagged, {share_text(at.ppv)} have the event; of the rest, {share_text(at.npv)} do "
+            "not."
+        )
+
+
+def cut_off_text(study: StudyEntry) -> str:
+    cut_off = study.cutting
+    if cut_off.sensitivity:
+        return f"the one that finds {percent(cut_off.sensitivity)} of events in held-out training rows"
+    if cut_off.ratio:
+        return f"the best one where a missed event costs {cut_off.ratio:.12g} false alarms"
+    return "the one set in advance" if cut_off.risk else "the event rate of the training rows"
+
+
+def share_text(share: Interval | None) -> str:
+    return f"{percent(share.estimate)} ({percent(share.low)} to {percent(share.high)})" if share else ""
