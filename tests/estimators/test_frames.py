@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -76,3 +78,15 @@ def test_bad_new_rows_get_a_message_that_names_the_column(patients):
         fitted.predict(x.drop(columns=["site", "sex"]))
     with pytest.raises(UserError, match="'stents' held numbers in fit, but now has 'two'"):
         fitted.predict(x.assign(stents="two"))
+
+
+@pytest.mark.parametrize("factor", [12, 0.1])
+@pytest.mark.parametrize("method", ["predict", "predict_proba"])
+def test_a_column_in_other_units_is_named_with_both_ranges(method, factor, patients):
+    x, y = patients
+    apply = getattr(cohortbench.classifier("logistic").fit(x[:100], y[:100]), method)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        apply(x[100:])
+    with pytest.warns(UserWarning, match=r"'age<65' seems to be in other units.* but from 4\d to 7\d in fit"):
+        apply(x[100:].assign(**{"age<65": x["age<65"] * factor}))
