@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 import yaml
 
@@ -222,13 +223,25 @@ def test_init_shows_codes_for_unknown_and_lists_them_under_missing():
         ("creat", [-9]),
         ("creat", [99.9]),
         ("killip", [9, 9]),
+        ("killip", [8, 9, 9]),
+        ("creat", [888.8]),
+        ("change", [-999, -99]),
+        ("cholesterol", [999]),
+        ("lipase", [999] * 8),
+        ("died", [-1] * 20),
+        ("died", [8] * 20),
         ("sex", ["NASK"]),
         ("died", [9, 9]),
         ("died", ["Yse"]),
     ],
 )
 def test_an_unsettled_code_stops_the_run(column, codes, tmp_path):
-    table = TABLE.assign(died=(TABLE.died == "Yes") * 1).astype({column: object})
+    table = TABLE.assign(
+        died=(TABLE.died == "Yes") * 1,
+        change=TABLE.age - 60,
+        cholesterol=TABLE.age * 5,
+        lipase=TABLE.age * 20 + TABLE.index % 17,
+    ).astype({column: object})
     table.loc[: len(codes) - 1, column] = codes
     path = saved(tmp_path, table)
     assert "`missing" in refusal(path, positive=1)
@@ -244,7 +257,7 @@ def test_real_values_that_end_in_nine_pass(tmp_path):
 def test_zeros_dates_and_telephone_numbers_are_left_out_or_pointed_out():
     cohort = read(EXPORTS / "unflagged.csv")
     assert cohort.left_out["phone"] == "an identifier"
-    assert "'sbp' is 0 in 15 rows" in notes(cohort) and "'admdte' holds large whole numbers" in notes(cohort)
+    assert "'sbp' is 0 in 15 rows" in notes(cohort) and "'admdte' holds large numbers" in notes(cohort)
 
 
 def test_limits_are_read_as_their_bounds_and_counted(tmp_path):
@@ -352,3 +365,62 @@ def test_a_real_cohort_raises_no_alarm(name):
     settings, cohort = started(path, "event")
     assert cohort.names == [each for each in pd.read_csv(path) if each != "event"]
     assert cohort.groups is None and "missing" not in settings
+
+
+def test_a_top_coded_age_is_read_as_its_bound(tmp_path):
+    cohort = read(saved(tmp_path, TABLE.assign(age=[each if each < 80 else "80+" for each in TABLE.age])))
+    assert values(cohort, "age").tolist() == TABLE.age.clip(upper=80).tolist()
+
+
+@pytest.mark.parametrize("words", [["F", "M", 1, 2], ["pos", "Positive", "neg", "Negative"]])
+def test_two_codings_in_one_column_stop_the_run(words, tmp_path):
+    assert "recode" in refusal(saved(tmp_path, TABLE.assign(mixed=words * 49 + words[:2] * 2)))
+
+
+def test_initials_of_yes_and_no_are_merged_beside_other_answers(tmp_path):
+    table = TABLE.assign(answer=["Yes", "No", "Maybe", "Yes", "No", "Y", "N", "Maybe"] * 25)
+    assert levels(read(saved(tmp_path, table)), "answer") == ("Maybe", "No", "Yes")
+
+
+def test_three_ticked_boxes_are_no_decimals(tmp_path):
+    table = TABLE.drop(columns="creat").assign(boxes=["1", "2", "3", "1,2", "2,3"] * 40)
+    assert "1,2" in levels(read(saved(tmp_path, table.to_csv(index=False, sep=";"))), "boxes")
+
+
+def test_months_and_moments_written_as_numbers_are_left_out_or_pointed_out(tmp_path):
+    days = np.random.default_rng(0).uniform(17_000, 19_000, 200)
+    table = TABLE.assign(
+        a=pd.to_datetime(days, unit="D").strftime("%Y%m"), b=days + 25_569, c=(days * 86_400).round() * 1000
+    )
+    cohort = read(saved(tmp_path, table))
+    assert cohort.left_out == {"a": "a date"}
+    assert "'b' holds large numbers" in notes(cohort) and "'c' holds large numbers" in notes(cohort)
+
+
+def test_a_sas_date_format_may_be_in_lower_case(tmp_path):
+    table = PLAIN.assign(seen=np.random.default_rng(0).integers(20_000, 21_000, 240))
+    pyreadstat.write_xport(table, path := tmp_path / "a.xpt", variable_format={"seen": "yymmdd10."})
+    assert read(path).left_out["seen"] == "a date"
+
+
+def test_follow_up_is_found_when_short_or_against_survival_and_a_calendar_month_is_none(tmp_path):
+    random = np.random.default_rng(0)
+    day = np.ceil(random.exponential(70, 600))
+    table = registry(600).assign(died=day <= 28, month=random.integers(1, 13, 600))
+    assert "month" in read(saved(tmp_path, table)).names
+    assert "day" not in read(saved(tmp_path, table.assign(day=day.clip(max=28)))).names
+    path = saved(tmp_path, table.assign(days_observed=day.clip(max=28)))
+    for positive in (True, False):
+        assert "'days_observed' looks like the length of follow-up" in refusal(path, positive=positive)
+
+
+def test_redcap_rows_are_joined_after_row_numbers_and_an_unclear_order_is_pointed_out(tmp_path):
+    events = pd.read_csv(EXPORTS / "redcap_events.csv")
+    cohort = read(saved(tmp_path, events.to_csv()))
+    assert_same(cohort, read(EXPORTS / "redcap_events.csv"))
+    assert "recorded after it" not in notes(cohort)
+    assert "recorded after it" in notes(read(saved(tmp_path, events[::-1])))
+
+
+def test_a_label_row_is_never_taken_without_a_word():
+    assert "describes the columns" in notes(read(EXPORTS / "label_row.csv"))

@@ -9,6 +9,7 @@ from cohortbench.analysis.results import read_study
 from cohortbench.analysis.verdict import verdict
 from cohortbench.commands.init import starter_config
 from tests.cohorts.registry import read, refusal, saved
+from tests.cohorts.test_exports import started
 from tests.runs import compute
 
 
@@ -86,3 +87,46 @@ def test_a_wide_table_of_counts_has_no_patients(tmp_path):
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.poisson(200, (80, 2000))).assign(died=np.arange(80) % 2)
     assert read(saved(tmp_path, table)).groups is None
+
+
+IDS = {
+    "fraction": lambda ids: ids / 1000 + 0.0005,
+    "site and number": lambda ids: [f"{each % 7 + 1}.{each:06}1" for each in ids],
+    "date of birth": lambda ids: pd.to_datetime(ids % 25_000 - 15_000, unit="D").dt.strftime("%d.%m.%Y"),
+    "a few with a letter": lambda ids: [each if each % 9 else f"T{each}" for each in ids],
+}
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("form", IDS)
+def test_an_id_need_not_be_a_whole_number(form, seed, tmp_path):
+    table = visits(seed)
+    settings, cohort = started(saved(tmp_path, table.assign(v5=IDS[form](table.v5))))
+    assert (settings["group"], cohort.names, cohort.groups.max()) == ("v5", list("abcd"), 149)
+    assert "missing" not in settings
+
+
+def test_a_whole_id_is_preferred_to_a_measurement_that_each_patient_keeps(tmp_path):
+    table = visits(0)
+    settings, cohort = started(saved(tmp_path, table.assign(weight=table.v5 * 7919 % 10_007 / 100 + 40)))
+    assert settings["group"] == "v5" and "weight" in cohort.names
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_heaps_of_zeros_a_bmi_and_days_of_last_contact_are_no_patients(seed, tmp_path):
+    random = np.random.default_rng(seed)
+    smoker, height, weight = (
+        random.random(1000) < 0.2,
+        random.normal(170, 6, 1000),
+        random.normal(80, 8, 1000),
+    )
+    died = random.random(1000) < np.where(smoker, 0.5, 0.05)
+    day = np.where(died, random.integers(17_000, 18_000, 1000), 18_000 + 7 * random.integers(0, 12, 1000))
+    table = pd.DataFrame({"height": height.round(), "weight": weight.round(), "died": died})
+    table = table.assign(
+        bmi=table.weight / table.height**2,
+        packs=smoker * random.integers(1, 90, 1000),
+        brand=smoker * random.integers(1, 6, 1000),
+        seen=pd.to_datetime(day, unit="D"),
+    )
+    assert read(saved(tmp_path, table)).names == ["height", "weight", "bmi", "packs", "brand"]

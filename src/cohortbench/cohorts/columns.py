@@ -1,6 +1,7 @@
 """Which columns are predictors, of what type, and their values as numbers."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -31,7 +32,7 @@ from cohortbench.cohorts.findings import (
 )
 from cohortbench.cohorts.matching import encoded
 from cohortbench.cohorts.readers.cells import lists_choices
-from cohortbench.cohorts.readers.raw import UNNAMED
+from cohortbench.cohorts.readers.raw import NAMELESS
 from cohortbench.cohorts.readers.redcap import is_bookkeeping
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import PADDED, Values, folded, is_numeral
@@ -84,13 +85,13 @@ def choose_predictors(
             reason = dropped[name]
             # Dropping an ID does not make its patients independent.
             identifiers += [values] if named_as_patient(values) else []
-        elif reason := _unusable(values, name in typed, name in kept):
+        elif reason := _unusable(values, y, name in typed, name in kept):
             identifiers += [values] if reason == IDENTIFIER else []
             unused += [] if name in kept or values.unfit else [values]
         else:
             with findings.collecting():
                 columns.append(_column(values, records, settings, y, findings))
-        if not {name} & {*outcome, *roles, *kept} and reason not in (DATE, IDENTIFIER) and not values.unfit:
+        if not {name} & {*outcome, *roles, *kept} and reason != IDENTIFIER and not values.unfit:
             unvouched.append(values)
         if reason and name not in outcome:
             findings.left_out[name] = reason
@@ -151,13 +152,13 @@ def _question_numbers(values: Values, y: NDArray[np.int64] | None, findings: Fin
     if y is not None and follow_up.shaped_as_follow_up(values, y):
         findings.problem(
             f"'{name}' looks like the length of follow-up: it starts near 0, and is shortest in those with "
-            "the event. If so, `drop` it, or name it under `time` with a `horizon`. Otherwise list it under "
-            "`keep`.",
+            "one outcome. If so, `drop` it, or name it under `time` with a `horizon`. Otherwise list it "
+            "under `keep`.",
             Remedy("drop", name, f"looks like {follow_up.REASON}"),
         )
     elif may_be_no_measurement(values):
         findings.notes.append(
-            f"'{name}' holds large whole numbers, evenly spread, as dates and record numbers do. If it is no "
+            f"'{name}' holds large numbers, evenly spread, as dates and record numbers do. If it is no "
             "measurement, list it under `drop`."
         )
 
@@ -172,7 +173,7 @@ def _two_spellings(values: Values, pairs: list[tuple[str, str]]) -> ProblemError
     )
 
 
-def _unusable(values: Values, stated: bool, kept: bool) -> str | None:
+def _unusable(values: Values, y: NDArray[np.int64] | None, stated: bool, kept: bool) -> str | None:
     if values.unfit and not (kept and values.distinct):
         return values.unfit
     if not kept and is_bookkeeping(values):
@@ -191,9 +192,9 @@ def _unusable(values: Values, stated: bool, kept: bool) -> str | None:
         return DATE
     if not kept and is_identifier(values):
         return IDENTIFIER
-    if not kept and follow_up.named_as_follow_up(values):
+    if not kept and follow_up.named_as_follow_up(values, y):
         return follow_up.REASON
-    if not kept and values.name.startswith((UNNAMED, "Unnamed: ")):
+    if not kept and values.name.startswith(NAMELESS):
         return "without a name"
     if not kept and named_as_code(values) and values.distinct > MAX_LEVELS:
         return _TOO_MANY
@@ -219,8 +220,11 @@ def _is_measurement(values: Values) -> bool:
             and len(values.words[0]) < 5
         )
     filled, numbers = int((~values.blank).sum()), int((~np.isnan(values.numbers)).sum())
-    sample = values.codes[values.is_word][:: max(1, len(values) // 1000)]
-    quantities = (filled - numbers) * np.mean([bool(_QUANTITY.fullmatch(values.words[at])) for at in sample])
+    sample = Counter(values.codes[values.is_word][:: max(1, len(values) // 1000)].tolist())
+    share = (
+        sum(count for at, count in sample.items() if _QUANTITY.fullmatch(values.words[at])) / sample.total()
+    )
+    quantities = (filled - numbers) * share
     if values.distinct - len(values.words) >= max(5, len(values.words)):
         return True
     if values.distinct > FEW or all(SEPARATED.fullmatch(word) for word in values.words):
@@ -249,7 +253,10 @@ def _typed(values: Values, records: Records, nominal: bool, numeric: bool) -> tu
             Remedy("drop", values.name, "too many categories"),
         )
     answers = set(meanings(values.words)) & {"yes", "no"}
-    if not nominal and len(answers) == 2 and values.distinct > len(values.words):
+    numbers = values.distinct - len(values.words)
+    # As in F, M, 1 and 2: a code for each word.
+    paired = numbers == len(values.words) and all(each.isalpha() for each in values.words)
+    if not nominal and numbers and (len(answers) == 2 or paired):
         raise ProblemError(
             f"'{values.name}' has both words and numbers: {listing(values.labels.names)}. Say what the "
             f"numbers mean with `recode`, or list it under `nominal`.",

@@ -33,11 +33,16 @@ def is_date(values: Values) -> bool:
     """Whether most cells are dates or clock times, or all are numbers such as 20240131 or day counts."""
     if values.codes is not None:
         sample = values.codes[~values.blank][:: max(1, len(values) // 200)]
-        return 2 * sum(at >= 0 and bool(_DATE.fullmatch(values.words[at])) for at in sample) > len(sample)
-    numbers = values.numbers[~values.blank]
-    if len(numbers) and _NAMED.search(values.name) and numbers.min() >= 10_000 and numbers.max() < 60_000:
+        dates = [at for at in set(sample.tolist()) if at >= 0 and _DATE.fullmatch(values.words[at])]
+        return bool(dates) and bool(2 * np.isin(sample, dates).sum() > len(sample))
+    numbers = values.tally[0]
+    if not len(numbers) or numbers[0] < 10_000:
+        return False
+    if _NAMED.search(values.name) and numbers[-1] < 60_000:
         return True  # days since 1900 or 1960: a date that lost its format in Excel, SAS or Stata
-    if not len(numbers) or numbers.min() < 19000101 or numbers.max() > 21001231:
+    if len(numbers) >= 6 and numbers[0] > 190000 and numbers[-1] < 210100:
+        numbers = 100 * numbers + 1  # months, as in 202401
+    if numbers[0] < 19000101 or numbers[-1] > 21001231:
         return False
     return bool((np.isin(numbers % 100, range(1, 32)) & np.isin(numbers // 100 % 100, range(1, 13))).all())
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cohortbench.cohorts.checks.unknowns import far_codes, is_code_word
+from cohortbench.cohorts.checks.unknowns import far_codes, is_code_among, is_code_word
 from cohortbench.cohorts.cleaning.spellings import meanings
 from cohortbench.cohorts.cohort import OTHER, Categories
 from cohortbench.cohorts.findings import Findings, ProblemError, Remedy
@@ -126,7 +126,9 @@ def _refuse_odd_values(
     }
     if len(others) < 2:
         return
-    usual, far = max(others, key=others.__getitem__), list(map(spelt, far_codes(column)))
+    usual, numbers = max(others, key=others.__getitem__), column.tally[0].tolist()
+    far = {spelt(each) for each in numbers if is_code_among(each, numbers)} - {usual}
+    far |= set(map(spelt, far_codes(column)))
     answers = {"yes", "no"} <= set(meanings([name for name in names if not is_numeral(name)]))
     zero_one = {"0", "1"} <= set(names) and len(column.tally[0]) - len(far) == 2
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from cohortbench.arrays import Ints
+from cohortbench.arrays import Flags, Ints
 from cohortbench.cohorts.checks.identifiers import plain_name
 from cohortbench.cohorts.values import Values
 from cohortbench.metrics.ranking import auc
@@ -18,35 +18,56 @@ _FOLLOW_UP = re.compile(
     rf"|{_UNIT} (to |of )?(follow ?up|fu|death|event)"
 )
 _DURATION = re.compile(rf"(?!.*\bage\b).*({_UNIT}|duration)( .*)?")
+_CALENDAR = {"day": 31, "week": 53, "month": 12}
 _ROWS = 20_000
 
 
-def named_as_follow_up(values: Values) -> bool:
-    return bool(_FOLLOW_UP.fullmatch(plain_name(values.name))) and _starts_near_zero(values, 0.15)
+def named_as_follow_up(values: Values, y: Ints | None) -> bool:
+    """A `month` of 1 to 12 is the calendar's, unless it tells the outcomes apart."""
+    name = plain_name(values.name)
+    if not _FOLLOW_UP.fullmatch(name) or not _starts_near_zero(values, 0.15):
+        return False
+    if y is None or values.tally[0][-1] > _CALENDAR.get(name, 0) or not values.is_whole:
+        return True
+    event = y[~values.blank] == 1
+    return 0 < event.sum() < len(event) and abs(auc(event, values.numbers[~values.blank]) - 0.5) >= max(
+        0.1, _luck(event)
+    )
 
 
 def shaped_as_follow_up(values: Values, y: Ints) -> bool:
     """Events come from the very start, and those without one last much of its range.
 
-    Unless it is named as a duration, most of those at its start must have had the event too.
+    Unless it is named as a duration, most of those at its start must have had the event too. A duration is
+    tried both ways round, as the outcome may be survival.
     """
-    if values.distinct < 30 or values.tally[0][-1:].sum() < 3 or not _starts_near_zero(values, 0.04):
+    if values.distinct < 20 or values.tally[0][-1:].sum() < 3 or not _starts_near_zero(values, 0.04):
         return False
     step = 1 + len(y) // _ROWS
     times, event = values.numbers[::step], y[::step] == 1
     times, event = times[~np.isnan(times)], event[~np.isnan(times)]
     if min(event.sum(), (~event).sum()) < 10 or (times == times.min()).mean() > 0.05:
         return False
-    area, late = auc(event, -times), np.quantile(times[~event], [0.5, 0.9])
-    # A measurement that is low in those with the event has a thin tail towards zero instead.
-    if area < 0.62 or np.quantile(times[event], 0.25) > 0.25 * late[1] or late[0] < 0.3 * times.max():
+    area, named = auc(event, -times), _DURATION.fullmatch(plain_name(values.name))
+    if named and area < 0.5:
+        area, event = 1 - area, ~event
+    if area < 0.62:
         return False
-    if _DURATION.fullmatch(plain_name(values.name)):
-        return area >= 0.5 + 3 * np.sqrt(len(event) / (12 * event.sum() * (~event).sum()))
+    late = np.quantile(times[~event], [0.5, 0.9])
+    # A measurement that is low in those with the event has a thin tail towards zero instead.
+    if np.quantile(times[event], 0.25) > 0.25 * late[1] or late[0] < 0.3 * times.max():
+        return False
+    if named:
+        return area >= 0.5 + _luck(event)
     earliest = event[np.argsort(times, kind="stable")[: event.sum() // 4]]
     return bool(
         area >= 0.7 and len(earliest) >= 10 and 1 - earliest.mean() <= min(0.4, 0.7 * (1 - event.mean()))
     )
+
+
+def _luck(event: Flags) -> float:
+    """Three standard errors of the AUC of noise."""
+    return 3 * float(np.sqrt(len(event) / (12 * event.sum() * (~event).sum())))
 
 
 def _starts_near_zero(values: Values, share: float) -> bool:

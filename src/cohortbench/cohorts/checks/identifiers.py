@@ -1,6 +1,7 @@
 """Row numbers and patient IDs, which are never predictors, and the patients that they reveal."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,7 @@ _FULL_NAME = re.compile(rf"({_PERSON} ?|full ?)?name")
 _COUNTER = re.compile(rf"(row|serial|sample|admission|encounter|visit) ?{_TAG}|row|index|obs|no|nr|unnamed.*")
 
 
+@lru_cache(maxsize=64)  # each check of a column asks again
 def plain_name(name: str) -> str:
     """`PatientID`, `patient_id` and `Patient #` as plain words."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no ")
@@ -89,9 +91,9 @@ def _long_numbers(values: Values, filled: int) -> bool:
 
 
 def may_be_no_measurement(values: Values) -> bool:
-    """Large whole numbers, spread evenly, as days since 1960 and record numbers are."""
+    """Large numbers, spread evenly, as days since 1960 and record numbers are."""
     distinct, counts = values.tally
-    if len(distinct) < FEWEST or distinct[0] < 5000 or not values.is_whole or not (distinct % 10).any():
+    if len(distinct) < FEWEST or distinct[0] < 5000 or not (distinct[0] > 1e9 or (distinct % 10).any()):
         return False
     places = (distinct - distinct[0]) / np.ptp(distinct)
     # Kolmogorov's distance from an even spread. A bell curve over its own range is at 0.17 or more.
@@ -146,6 +148,8 @@ def read_groups(
 
 
 def ask_for_group(name: str, evidence: str, findings: Findings) -> None:
+    # An ID such as T17 among numbers is no stray word: read as missing, it would part that patient's rows.
+    findings.remedies[:] = [each for each in findings.remedies if each.column != name]
     findings.problem(
         f"'{name}' looks like a patient ID, and {evidence}, so one patient could be both trained and tested "
         f"on. Set `group: {name}`; if it is an ordinary predictor, list it under `keep`.",

@@ -1,6 +1,8 @@
 """Values that stand for unknown, in a column that no setting has said so of."""
 
 import re
+from collections.abc import Collection
+from itertools import takewhile
 
 import numpy as np
 
@@ -10,15 +12,21 @@ from cohortbench.cohorts.values import Values, folded, spelt
 from cohortbench.words import counted, listing
 
 VAGUE = re.compile(
-    r"unknown|unk|missing|not (known|recorded|available|done)|lost.*|pending|n\.a\.|-+|\?+|-9+|99+"
+    r"unknown|unk|missing|not (known|recorded|available|done|stated)|do(n.?t| not) know|refused|lost.*|ltfu"
+    r"|pending|n\.a\.|-+|\?+|-9+|99+"
 )
 # 9, 99, 999 and 999.9, and their neighbours for "refused" and "not applicable".
-_CODE = re.compile(r"-?(9*[789]|7+|8+|9+\.9+)")
+_CODE = re.compile(r"-?(9*[789]|7+|8+|9+\.9+|88+\.8+|77+\.7+)")
 MOST_CODES = 4
 
 
 def is_code_word(word: str) -> bool:
     return word in MISSING_CODES or bool(VAGUE.fullmatch(folded(word)))
+
+
+def is_code_among(number: float, others: Collection[float]) -> bool:
+    """Among a few codes, such as an outcome's: -1 beside 0 and 1, or 8 beside 1 and 2."""
+    return number < 0 or (bool(_CODE.fullmatch(spelt(number))) and number - 1 not in others)
 
 
 def far_codes(values: Values) -> list[float]:
@@ -30,7 +38,10 @@ def far_codes(values: Values) -> list[float]:
         if rest[-1] > 0 and all(_CODE.fullmatch(spelt(each)) for each in top.tolist()) and top[-1] >= 9:
             times = counts[-step:].sum()
             heap = top[0] >= 99 and times >= max(5, 4 * counts[:-step][-5:].max()) and len(rest) >= 20
-            if top[0] > (2 if times > 1 else 3) * rest[-1] or (heap and top[0] > rest[-1] + 1):
+            # A short scale whose top is common, then a gap. A count thins out instead.
+            scale = times > 1 and rest[-1] <= 6 and counts[-step - 1] >= 10 and values.is_whole
+            far = (1.5 if top[0] >= 999 else 2 if times > 1 else 3) * rest[-1]
+            if top[0] > far or ((heap or scale) and top[0] > rest[-1] + 1 + scale):
                 found = top.tolist()
                 break
     negative = distinct[distinct < 0].tolist()
@@ -40,7 +51,19 @@ def far_codes(values: Values) -> list[float]:
         apart = negative[-1] <= -7 or lowest - negative[-1] > max(2, spread / 20)
         if apart and all(each == -1 or _CODE.fullmatch(spelt(each)) for each in negative):
             found += negative
-    return found
+    elif negative:  # a measurement on both sides of zero
+        codes = list(takewhile(lambda each: each <= -99 and _CODE.fullmatch(spelt(each)), negative))
+        rest = distinct[len(codes) : len(distinct) - len(found)]
+        found += codes if codes and len(rest) > 1 and rest[0] - codes[-1] > np.ptp(rest) else []
+    return found + [code for code in (999.0, 9999.0) if code not in found and _is_heap(code, values)]
+
+
+def _is_heap(code: float, values: Values) -> bool:
+    """Among the real values, as 999 may be among triglycerides."""
+    distinct, counts = values.tally
+    if len(distinct) < 20 or distinct[-1] <= code or distinct[at := distinct.searchsorted(code)] != code:
+        return False
+    return bool(counts[at] >= max(5, 4 * np.sort(counts[max(at - 10, 0) : at + 10])[-2]))
 
 
 def check_unknowns(values: Values, numeric: bool, vouched: bool, findings: Findings) -> None:

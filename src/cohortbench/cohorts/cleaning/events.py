@@ -8,6 +8,7 @@ import numpy as np
 from cohortbench.cohorts.checks.identifiers import numbered
 from cohortbench.cohorts.dates import is_date
 from cohortbench.cohorts.findings import Findings
+from cohortbench.cohorts.readers.raw import NAMELESS
 from cohortbench.cohorts.readers.redcap import EVENT_COLUMNS, is_bookkeeping
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import Values
@@ -20,8 +21,10 @@ def joined(
     records: Records, outcome: str | None, is_used: Callable[[str], bool], findings: Findings
 ) -> Records:
     """A column that is used must have one value in each record."""
-    record, result = next(iter(records.columns.values())), records.find(outcome or "")
-    if not records.spelt(EVENT_COLUMNS) or record.distinct == len(records):
+    if not records.spelt(EVENT_COLUMNS):
+        return records
+    record, result = _record_column(records), records.find(outcome or "")
+    if record is None or record.distinct == len(records):
         return records
     if result is not None and (~result.blank).mean() >= VISITS:
         return records
@@ -33,7 +36,8 @@ def joined(
     for name, values in records.columns.items():
         chosen = _first_filled(values, owner, first)
         differs = ~values.blank & (values.labels.codes != values.labels.codes[chosen][owner])
-        if differs.any() and is_used(name) and not is_bookkeeping(values) and not is_date(values):
+        used = is_used(name) and not name.startswith(NAMELESS)
+        if differs.any() and used and not is_bookkeeping(values) and not is_date(values):
             findings.problem(
                 f"A record's rows cannot be joined, as '{name}' has several values in "
                 f"{counted(len(np.unique(owner[differs])), 'record')}: {records.examples(values, differs)}. "
@@ -44,10 +48,23 @@ def joined(
             known = ~one.blank & (late > first)
             if known.any() and (chosen >= late)[known].all():
                 columns[name] = replace(one, unfit="recorded with the outcome or after it")
+    if result is not None and late is not None and (late == first)[~result.blank[late]].all():
+        findings.notes.append(
+            "The outcome is in the first row of each record, so the file does not show which columns were "
+            "recorded after it. List those under `drop`."
+        )
     findings.notes.append(
         f"The {len(records):,} rows were joined into {counted(len(first), 'record')} by '{record.name}'."
     )
     return replace(records, columns=columns, row_numbers=records.row_numbers[first])
+
+
+def _record_column(records: Records) -> Values | None:
+    """REDCap puts it first, but R and pandas put row numbers before it."""
+    for name, values in records.columns.items():
+        if not name.startswith(NAMELESS) and not is_bookkeeping(values) and values.blank.mean() < 0.1:
+            return values
+    return None
 
 
 def _first_filled(values: Values, owner: np.ndarray, first: np.ndarray) -> np.ndarray:

@@ -121,7 +121,7 @@ def _at_bounds(values: Values, records: Records, numeric: bool) -> tuple[Values,
         )
     if not numeric and values.distinct - len(values.words) < MEASURED_FROM:
         return values, 0
-    is_limit = np.array([*(bool(re.match(LIMIT, word)) for word in values.words), False])
+    is_limit = np.array([*(bool(re.search(LIMIT, word)) for word in values.words), False])
     words = [word for word, limit in zip(values.words, is_limit, strict=False) if limit or numeric]
     read = {
         word: number

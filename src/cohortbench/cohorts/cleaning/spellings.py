@@ -30,7 +30,7 @@ def meanings(texts: Sequence[str]) -> list[str]:
     same = {
         key: word
         for key, word in _ANSWERS.items()
-        if present <= {*_ANSWERS, *_TRUTH} or (key.isalpha() and len(key) > 1)
+        if present <= {*_ANSWERS, *_TRUTH} or (key.isalpha() and (len(key) > 1 or {"yes", "no"} <= present))
     }
     same |= _TRUTH if present <= {*_ANSWERS, *_TRUTH} and present & {"t", "true", "false"} else {}
     same |= _SEXES if present & set(_SEXES.values()) else {}
@@ -63,19 +63,21 @@ def unified(values: Values) -> Values:
 
 
 def doubtful_pairs(values: Values) -> list[tuple[str, str]]:
-    """Levels that may be another one: its initial, or a rare slip of the keyboard. Each is (odd, usual)."""
+    """Levels that may be another one: its start, or a rare slip of the keyboard. Each is (odd, usual)."""
     if values.codes is None or values.file_codes or not 2 < values.distinct <= 30:
         return []
     counts = dict(zip(values.words, np.bincount(values.codes[values.is_word]).tolist(), strict=True))
-    pairs = []
-    for odd, usual in permutations(values.words, 2):
-        short, full = folded(odd), folded(usual)
+    pairs, shortened = [], []
+    for (odd, short), (usual, full) in permutations([(word, folded(word)) for word in values.words], 2):
         if not (short.isalpha() and full.isalpha() and len(full) >= 4):
             continue
         rare = counts[odd] < FEWEST_SHOWN <= counts[usual]
         if (full.startswith(short) and (len(short) == 1 or rare)) or (rare and _one_slip(short, full)):
             pairs.append((odd, usual))
-    return pairs
+        elif full.startswith(short) and len(short) >= 3:
+            shortened.append((odd, usual))
+    # One word may start another by chance, but hardly two, as in pos, positive, neg and negative.
+    return pairs + shortened * (len(dict(shortened)) > 1)
 
 
 def _one_slip(one: str, other: str) -> bool:

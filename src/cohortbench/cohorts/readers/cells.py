@@ -16,7 +16,8 @@ BLANKS = frozenset({"", "?", ".", "na", "n/a", "nan", "null", "<na>", "#n/a", "#
 _EXACT = 1e15  # longer whole numbers are identifiers, which a float would round into each other
 _GROUPED = r"[1-9]\d{0,2}(%s\d{3})+"
 _SAMPLE = 2000
-LIMIT = "(<=|>=|[<>≤≥])"  # before the bound of a value past a limit of detection
+_FROM_00, _PAST_09 = pa.scalar("00"), pa.scalar("0:")  # made once, as that takes longer than comparing
+LIMIT = r"^(<=|>=|[<>≤≥]) ?| ?\+$"  # beside the bound of a value past a limit, as in <0.01 and 90+
 _PLAIN_TYPES = (
     *(pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_boolean, pa.types.is_null),
     *(pa.types.is_string, pa.types.is_large_string, pa.types.is_string_view, pa.types.is_temporal),
@@ -51,7 +52,8 @@ def lists_choices(texts: Collection[str | None], surely: bool = True) -> bool:
         return False
     if not all(int(one) < int(other) for parts in lists for one, other in pairwise(parts)):
         return False
-    several = len({parts[0] for parts in lists}) >= 2 and len({parts[-1] for parts in lists}) >= 3
+    firsts, lasts = ({parts[at] for parts in lists} for at in (0, -1))
+    several = len(firsts) >= 2 and (len(lasts) >= 3 or lasts == {"2", "3"})
     alone = {text.strip() for text in texts if text}
     return not surely or max(map(len, lists)) > 2 or (several and all(parts[-1] in alone for parts in lists))
 
@@ -98,12 +100,12 @@ def unreadable(name: str, rows: int, what: str) -> Values:
 
 def _has_padded(texts: pa.Array) -> bool:
     """Whether any starts with a zero and another digit. Comparing is far quicker than a pattern."""
-    return bool(pc.any(pc.greater_equal(texts.filter(pc.less(texts, "0:")), "00")).as_py())
+    return bool(pc.any(pc.greater_equal(texts.filter(pc.less(texts, _PAST_09)), _FROM_00)).as_py())
 
 
 def measured(words: Sequence[str], mark: DecimalMark) -> NDArray[np.float64]:
     """What words stand for in a column that is known to be numeric: a limit its bound, 072 its number."""
-    texts = pc.replace_substring_regex(pa.array(words, pa.string()), f"^{LIMIT} ?", "")
+    texts = pc.replace_substring_regex(pa.array(words, pa.string()), LIMIT, "")
     numbers = _numbers(texts, mark)
     commas = np.isnan(numbers) & ~_match(texts, "[+-]?" + _GROUPED % "[.,]") & (not mark.stated)
     return np.where(commas, _numbers(texts, DecimalMark(",")), numbers)

@@ -6,6 +6,7 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -85,7 +86,10 @@ def _first_lines(content: bytes, encoding: str, request: Request) -> list[str]:
 def _separator(lines: list[str], request: Request) -> str:
     """The one that reveals an expected column, else the one that gives most rows one width."""
 
+    @cache
     def merit(separator: str) -> tuple[bool, int, int]:
+        if not any(separator in line for line in lines) and separator != " ":
+            return False, 0, 0
         split = map(_single_spaced, lines) if separator == " " else lines
         rows = [row for row in csv.reader(split, delimiter=separator) if len(row) > 1]
         width, count = next(iter(Counter(map(len, rows)).most_common(1)), (0, 0))

@@ -16,6 +16,7 @@ from cohortbench.errors import UserError
 HEAD = 100  # rows in which the header is looked for
 MOST_ROWS = 3  # of one header
 _NUMBER = re.compile(r"[<>≤≥=+−-]* ?[\d.,]*\d[\d.,:/ -]*(e[+-]?\d+)?")
+_ANSWERS = ("yes", "true", "false", "unk", "unknown")  # not `no`, which may head a number
 Row = Sequence[str]
 
 
@@ -28,7 +29,7 @@ class Header:
 
 def find_header(rows: Sequence[Row], request: Request) -> Header:
     """It starts at the first row that names an expected column, else the first that is not narrow."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    filled = [sum(map(bool, map(str.strip, row))) for row in rows]
     if not any(filled):
         raise UserError(f"{request.file} is empty. Export the table again.")
     usual = int(np.quantile([count for count in filled if count], 0.75, method="lower"))
@@ -63,7 +64,7 @@ def _describes(rows: Sequence[Row], at: int) -> bool:
         ]
         if cell in BLANKS or not below:
             continue
-        if cell in below:
+        if cell in below or cell in _ANSWERS:
             return False
         over_numbers += 2 * sum(bool(_NUMBER.fullmatch(text)) for text in below) >= len(below)
         over_levels += 5 * len(set(below)) <= len(below)

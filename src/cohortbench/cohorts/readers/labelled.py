@@ -76,7 +76,7 @@ def read(content: bytes, request: Request) -> RawTable:
     for name, series in frame.items():
         cells, shown_as = pa.array(series, from_pandas=True), about.original_variable_types.get(name) or ""
         convert = next(
-            (each for pattern, each in dates.items() if re.match(pattern, shown_as.rstrip("."))), None
+            (each for pattern, each in dates.items() if re.match(pattern, shown_as.rstrip("."), re.I)), None
         )
         labels = about.variable_value_labels.get(name, {})
         if convert and about.readstat_variable_types[name] != "string":

@@ -21,6 +21,7 @@ from cohortbench.limits import check_size
 from cohortbench.words import listing, tidy
 
 UNNAMED = "unnamed column "
+NAMELESS = (UNNAMED, "Unnamed: ")  # ours, and pandas'
 _SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|mean|average|median|count|std)\s*(:|\(.*\))?", re.IGNORECASE
 )
@@ -103,6 +104,8 @@ def to_records(table: RawTable, request: Request) -> Records:
         )
     mark = table.mark or decimal_mark([], "", request.reading.decimal)
     notes = ["Numbers were read with a decimal comma."] * (mark.decimal == ",")
+    if table.labels and table.row_numbers is not None:
+        notes.append("The row under the header describes the columns, and is not counted as a patient.")
     expected, nominal = (set(map(folded, each)) for each in (request.expected, request.nominal))
     columns, empty = {}, np.ones(rows, dtype=bool)
     for at, name in enumerate(names):
@@ -114,6 +117,8 @@ def to_records(table: RawTable, request: Request) -> Records:
         if name or not values.blank.all():
             columns[values.name] = values
     numbers = np.arange(1, rows + 1) if table.row_numbers is None else table.row_numbers
+    if request.verbatim:  # risks may be pasted beside the file, so a row between patients keeps its place
+        empty = np.logical_and.accumulate(empty[::-1])[::-1]
     records = Records(columns, numbers, (*table.notes, *notes), mark).take(~empty)
     if not len(records):
         raise UserError(f"{request.file} has a header but no rows of data: the table is empty.")
@@ -142,10 +147,11 @@ def _without_summary(records: Records) -> Records:
     """Without last rows that start with a word such as Total, which no patient's row above them has."""
     end = len(records)
     while end > 1:
-        first = next(values for values in records.columns.values() if not values.blank[end - 1])
-        text = first.text(end - 1)
-        if not _SUMMARY.fullmatch(text) or first.among([text]).sum() > 1:
-            break
+        first = next((values for values in records.columns.values() if not values.blank[end - 1]), None)
+        if first is not None:
+            text = first.text(end - 1)
+            if not _SUMMARY.fullmatch(text) or first.among([text]).sum() > 1:
+                break
         end -= 1
     if end == len(records):
         return records
