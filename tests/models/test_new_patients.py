@@ -6,13 +6,14 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 
 from cohortbench.commands.fit import fit_and_save
 from cohortbench.commands.predict import predict_file
 from cohortbench.errors import UserError
 from cohortbench.plan.plan import make_plan
-from tests.cohorts.registry import read, refusal, registry, saved, source_of, values
+from tests.cohorts.registry import notes, read, refusal, registry, saved, source_of, values
 from tests.cohorts.test_exports import EXPORTS, PLAIN, SUITE
 from tests.support import shared_file
 
@@ -166,3 +167,93 @@ def test_nearly_every_real_patient_gets_a_risk(name, tmp_path):
     for half in (0, 1):
         model = fitted(tmp_path, saved(tmp_path, table[table.half == half]), outcome="event")
         assert predicted(model, table[table.half != half]).risk.notna().mean() >= 0.995
+
+
+def labelled(folder, table, **labels):
+    pyreadstat.write_sav(table, folder / "labelled.sav", variable_value_labels=labels)
+    return folder / "labelled.sav"
+
+
+def test_a_code_of_one_is_not_taken_for_a_one_in_another_coding(tmp_path):
+    model, new = fitted(tmp_path, saved(tmp_path, PLAIN)), PLAIN.assign(diabetes=PLAIN.diabetes + 1)
+    words = {1: "Absent", 2: "Present"}
+    with pytest.raises(UserError, match="'diabetes' is coded 'Absent', 'Present'"):
+        predicted(model, labelled(tmp_path, new, diabetes=words))
+    one = predicted(model, labelled(tmp_path, new[new.diabetes == 1][:1], diabetes=words))
+    assert one.warning[0] == "diabetes = Absent is not a level that the model knows, and read as blank"
+    with pytest.raises(UserError, match="'diabetes' is coded '1', '2'"):
+        predicted(model, new[:2].assign(diabetes=[1, 2]))
+
+
+def test_codes_are_told_from_labels_that_are_numbers_too(tmp_path):
+    path = labelled(tmp_path, TABLE, killip={code: str(code - 1) for code in range(1, 5)})
+    model = fitted(tmp_path, path)
+    for new in (TABLE, TABLE.assign(killip=TABLE.killip - 1)):
+        assert predicted(model, new).risk.tolist() == predicted(model, path).risk.tolist()
+
+
+def test_many_patients_of_the_next_grade_are_scored_and_flagged(tmp_path):
+    model = fitted(tmp_path, saved(tmp_path, PLAIN.assign(grade=[2, 3] * 120)), ordinal="grade")
+    risks = predicted(model, PLAIN.assign(grade=1))
+    assert risks.risk.notna().all() and risks.warning.str.contains("grade = 1").all()
+    with pytest.raises(UserError, match="'grade' is coded '1', '2'"):
+        predicted(model, PLAIN.assign(grade=[1, 2] * 120))
+
+
+def test_haemoglobin_in_millimoles_stops(tmp_path):
+    table = TABLE.assign(hb=np.random.default_rng(0).normal(13.5, 1.5, 200).round(1))
+    with pytest.raises(UserError, match="'hb' seems to be in other units"):
+        predicted(fitted(tmp_path, saved(tmp_path, table)), table.assign(hb=table.hb * 0.62))
+
+
+def test_other_units_are_seen_in_a_column_that_is_mostly_zero(tmp_path):
+    table = TABLE.assign(troponin=(TABLE.age - 65).clip(lower=0) / 100)
+    with pytest.raises(UserError, match="'troponin' seems to be in other units"):
+        predicted(fitted(tmp_path, saved(tmp_path, table)), table.assign(troponin=table.troponin * 1000))
+
+
+def test_every_row_between_the_header_and_the_last_patient_gets_a_line(tmp_path):
+    model = fitted(tmp_path, saved(tmp_path, PLAIN))
+    rows = "age,sex,sbp,creatinine,diabetes\n,M,,,Yes\n,,,,\n60,F,120,1,0\n61,F,130,1,0\n,,,,\n"
+    risks = predicted(model, rows)
+    assert risks.row.tolist() == [2, 3, 4, 5] and risks.risk.isna().tolist() == [False, True, False, False]
+
+
+def test_a_predictor_that_is_blank_throughout_is_named(tmp_path, capsys):
+    predicted(fitted(tmp_path, saved(tmp_path, TABLE)), TABLE.assign(age=None))
+    assert re.search("Blank in every row.*'age'", "".join(capsys.readouterr()))
+
+
+def test_an_external_cohort_keeps_an_event_that_is_no(tmp_path):
+    other = registry(100, seed=1)
+    theirs = [source_of(saved(tmp_path, other, "other.csv"), "other")]
+    cohort = read(saved(tmp_path, TABLE), external=theirs, positive="No")
+    assert cohort.y[200:].tolist() == (other.died == "No").tolist()
+
+
+def test_an_unsettled_code_stops_an_external_cohort(tmp_path):
+    other = registry(100, seed=1)
+    path = saved(tmp_path, other.assign(age=[999, 999, *other.age[2:]]), "other.csv")
+    assert "`missing: {age: [999]}`" in refusal(saved(tmp_path, TABLE), external=[source_of(path, "other")])
+    cohort = read(saved(tmp_path, TABLE), external=[source_of(path, "other", missing=999)])
+    assert np.isnan(values(cohort, "age")[200:202]).all()
+
+
+def test_an_external_cohort_that_shares_ids_under_any_name_is_pointed_out(tmp_path):
+    ids = [f"K{each}" for each in range(5000, 5290)]
+    other = saved(tmp_path, registry(100, seed=1).assign(v5=ids[190:]), "other.csv")
+    cohort = read(saved(tmp_path, TABLE.assign(v5=ids[:200])), external=[source_of(other, "other")])
+    assert "shares 10 values of the identifier 'v5'" in notes(cohort)
+
+
+def test_a_remark_under_missing_is_not_readable_in_the_model_and_still_works(tmp_path):
+    remarks = ["Refused, see Mrs Okafor", "haemolysed"]
+    table = TABLE.assign(age=[*remarks, 999, *TABLE.age[3:]])
+    model = fitted(tmp_path, saved(tmp_path, table), missing={"age": [remarks[0], 999], "*": remarks[1]})
+    with zipfile.ZipFile(model) as archive:
+        stored = b"".join(map(archive.read, archive.namelist())).lower()
+    assert b"okafor" not in stored and b"haemolysed" not in stored
+    risks = predicted(model, TABLE.iloc[[5] * 4].assign(age=[remarks[0].upper(), remarks[1], 999, None]))
+    assert risks.risk.notna().all() and risks.risk.nunique() == 1
+    with pytest.raises(UserError, match="'clotted' in row 2"):
+        predicted(model, TABLE[:1].assign(age="clotted"))

@@ -131,4 +131,8 @@ def patients_of(
                     column.name, f"outside the development range of {usual}", extreme(found.x, span) & ~wrong
                 )
             )
+    if empty := [column.name for column, cells in zip(columns, x.T, strict=True) if np.isnan(cells).all()]:
+        findings.notes.append(
+            f"Blank in every row, and so imputed from the development rows: {listing(empty)}."
+        )
     return Patients(records, x, [doubt for doubt in doubts if doubt.rows.any()])

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cohortbench.cohorts.checks.duplicates import FEWEST, TIMES_CHANCE, beyond_chance, row_codes
-from cohortbench.cohorts.checks.identifiers import named_as_patient
+from cohortbench.cohorts.checks.identifiers import is_identifier, named_as_patient
 from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.outcome import OutcomeColumn
+from cohortbench.cohorts.readers.raw import NAMELESS
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import Values, folded
 from cohortbench.config.datasets import Dataset
@@ -31,10 +32,16 @@ class SourceRows:
         return self.records.find(self.settings.group) if self.settings.group else None
 
 
-def inherit(own: Dataset, development: Dataset) -> Dataset:
+def inherit(own: Dataset, rows: SourceRows) -> Dataset:
     """An external file's settings, with the development cohort's where it gives none of its own."""
+    development, outcome = rows.settings, rows.records.columns[rows.outcome.name]
+    # Without `positive` the event is yes, which would reverse an outcome such as survived = no.
+    is_no = (
+        rows.records.find(own.outcome or "") is outcome and outcome.among([False])[rows.outcome.y == 1].all()
+    )
     return own.model_copy(
         update={
+            "positive": own.positive or ((False,) if is_no else ()),
             "missing": development.missing | own.missing,
             "recode": development.recode | own.recode,
             "range": development.range | own.range,
@@ -81,7 +88,12 @@ def check_independent(development: SourceRows, external: SourceRows, findings: F
     for ours, theirs in _patient_ids(development, external):
         if not (shared := set(map(folded, ours.labels.names)) & set(map(folded, theirs.labels.names))):
             continue
-        if ours is not development.patients and all((each.numbers <= 1).any() for each in (ours, theirs)):
+        if ours is not development.patients and not named_as_patient(ours):
+            findings.notes.append(
+                f"It shares {counted(len(shared), 'value')} of the identifier '{theirs.name}' with "
+                f"'{development.name}'. If those are the same patients, remove them."
+            )
+        elif ours is not development.patients and all((each.numbers <= 1).any() for each in (ours, theirs)):
             findings.notes.append(
                 f"Both files number '{theirs.name}' from the start, so it cannot show whether they share "
                 "patients."
@@ -100,5 +112,7 @@ def _patient_ids(development: SourceRows, external: SourceRows) -> list[tuple[Va
     return [
         (ours, theirs)
         for ours in development.records.columns.values()
-        if named_as_patient(ours) and (theirs := external.records.find(ours.name)) is not None
+        if not ours.name.startswith(NAMELESS)
+        and is_identifier(ours)
+        and (theirs := external.records.find(ours.name)) is not None
     ]

@@ -12,6 +12,7 @@ from cohortbench.cohorts.checks.duplicates import group_copies
 from cohortbench.cohorts.checks.identifiers import ask_for_group, named_as_patient, read_groups, renumbered
 from cohortbench.cohorts.checks.leaks import check_leaks
 from cohortbench.cohorts.checks.patients import find_patient_column
+from cohortbench.cohorts.checks.unknowns import check_unknowns
 from cohortbench.cohorts.cleaning.events import joined
 from cohortbench.cohorts.cleaning.settings import cleaned, within_range
 from cohortbench.cohorts.clinical_scores import read_scores
@@ -174,7 +175,7 @@ def _external(
     source: Source, development: SourceRows, columns: tuple[Column, ...], findings: Findings
 ) -> list[SourceRows]:
     """The external cohort's rows, or nothing after a problem."""
-    settings = inherit(source.settings, development.settings)
+    settings = inherit(source.settings, development)
     records = _read(source, [column.name for column in columns if column.kind == "nominal"])
     _check_names(records, source.settings, findings)
     records = prepared(records, columns, settings, settings.outcome, findings)
@@ -186,14 +187,13 @@ def _external(
     )
     x, records = aligned.x, within_range(records, settings, Findings(""))
     findings.notes += aligned.notes()
-    if empty := [column.name for column, cells in zip(columns, x.T, strict=True) if np.isnan(cells).all()]:
-        findings.notes.append(
-            f"Blank in every row, and so imputed from the development rows: {listing(empty)}."
-        )
+    kept = records.spelt([*settings.keep, *development.settings.keep])
+    settled = kept | records.spelt(settings.range)
+    for name in sorted(records.spelt(doubt.column for doubt in aligned.doubts)):
+        check_unknowns(records.columns[name], True, name in settled, findings)
     if outcome is None or not columns:
         return []
     patients = [values for values in records.columns.values() if named_as_patient(values)]
-    kept = records.spelt([*settings.keep, *development.settings.keep])
     group = settings.group if records.spelt([settings.group]) else None
     groups = read_groups(records, group, [values for values in patients if values.name not in kept], findings)
     part = SourceRows(

@@ -72,14 +72,21 @@ def matched(values: Values, column: Column) -> Matched:
         if column.kind == "ordinal"
         else (place.round(), "the nearest level")
     )
+    if words := (unseen & values.is_word).sum():
+        how = "blank" if words == unseen.sum() else f"{how}, or as blank if it is a word"
     return Matched(np.where(unseen, place, x), unseen, how, np.abs(beyond) > max(2, last), recoded)
 
 
 def _places(values: Values, column: Column) -> list[float]:
     """The level of each of the column's labels. A file's own codes come before any way to say yes or no."""
     names, exact = values.labels.names, {folded(level): at for at, level in enumerate(column.levels)}
-    known = {code: exact[folded(level)] for code, level in column.codes if folded(level) in exact} | exact
-    own_codes = {folded(label): code for code, label in values.file_codes.items()}
+    coded = {code: exact[folded(level)] for code, level in column.codes if folded(level) in exact}
+    # Labels may be numbers too, as grades 0 to 3 under the codes 1 to 4.
+    as_codes = coded.keys() >= set(names) and not exact.keys() >= set(names)
+    known = exact | coded if as_codes else coded | exact
+    # A file with 1 and 2 has another coding than a model of 0 and 1, though both have a 1.
+    alike = exact.keys() - {OTHER} <= {*values.file_codes, *names}
+    own_codes = {folded(label): code for code, label in values.file_codes.items() if alike}
     zero_one = not column.codes and set(values.tally[0].tolist()) <= {0, 1}
     comparable = [name for name in names if zero_one or not is_numeral(name)]
 
@@ -95,6 +102,14 @@ def _places(values: Values, column: Column) -> list[float]:
     return list(map(place, names))
 
 
+def _next_in_order(values: Values, column: Column, unseen: Flags) -> bool:
+    """Whether all are one grade past the levels, in a column that is not just those levels moved by one."""
+    if not column.ordered_numbers:
+        return False
+    beside = float(column.levels[0]) - 1, float(column.levels[-1]) + 1
+    return bool(np.isin(values.numbers[unseen], beside).all()) and (values.distinct != len(column.levels))
+
+
 def _is_recoded(values: Values, column: Column, x: Floats, unseen: Flags) -> bool:
     fitting = int((~np.isnan(x)).sum())
     numbers = unseen & ~np.isnan(values.numbers)
@@ -102,8 +117,9 @@ def _is_recoded(values: Values, column: Column, x: Floats, unseen: Flags) -> boo
     shifted = (
         len(column.levels) == 2 and fitting and (values.distinct == 2) and numbers.any() and not values.words
     )
-    if shifted and not column.ordered_numbers:
+    flags = {*column.levels, *values.labels.names} == {"0", "1", "2"} and len(column.levels) == 2
+    if shifted and (flags or not column.ordered_numbers):
         return True
-    if unseen.sum() < RECODED_FROM:
+    if unseen.sum() < RECODED_FROM or (not flags and _next_in_order(values, column, unseen)):
         return False
     return bool(shifted) or (not fitting if column.levels[-1] == OTHER else unseen.sum() > fitting)

@@ -64,21 +64,27 @@ def landmarks(x: Floats) -> Floats:
 
 
 def rescaled(x: Floats, development: Floats) -> Flags:
-    """Columns whose values nearly all lie to one side of their `landmarks`, at twice or half the size."""
+    """Columns whose values nearly all lie to one side of their `landmarks`, at twice or half the size.
+
+    Where hardly any of many overlap, a factor of 1.5 is enough, as for haemoglobin in mmol/L.
+    """
     low, median, high = development
     own, known = landmarks(x)[1], np.count_nonzero(~np.isnan(x), axis=0)
-    aside = np.maximum((x > high).sum(axis=0), (x < low).sum(axis=0)) >= 0.75 * known
-    return aside & (median > 0) & (own > 0) & ((own >= 2 * median) | (own <= median / 2))
+    aside = np.maximum((x > high).sum(axis=0), (x < low).sum(axis=0))
+    factor = np.where(aside >= np.maximum(0.9 * known, 20), 1.5, 2)
+    resized = (own >= factor * median) | (own <= median / factor)
+    return (aside >= 0.75 * known) & (median > 0) & (own > 0) & resized
 
 
 def other_units(name: str, column: Floats, span: Span) -> str:
-    """A sentence if most values are impossible, or nearly all lie to one side at twice or half the size."""
+    """A sentence if most values are impossible, or the column is `rescaled`."""
     values = column[~np.isnan(column)]
     if len(values) < FEWEST_FOR_UNITS:
         return ""
-    if not rescaled(values[:, None], np.array([span.typical[0], span.median, span.typical[1]])[:, None])[
-        0
-    ] and 2 * impossible(values, span).sum() <= len(values):
+    development = np.array([[span.typical[0]], [span.median], [span.typical[1]]])
+    # Zero is zero in any unit, and may be most of a column.
+    telling = values[values != 0] if np.count_nonzero(values) >= 2 * FEWEST_FOR_UNITS else values
+    if not rescaled(values[:, None], development)[0] and impossible(telling, span).mean() <= 0.5:
         return ""
     low, high = (_rounded(each) for each in np.quantile(values, [0.05, 0.95]))
     return (
