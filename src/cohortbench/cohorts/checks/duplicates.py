@@ -45,7 +45,7 @@ def _lone_copies(x: NDArray[np.float64]) -> int:
 
 
 def _copies(codes: NDArray[np.int64]) -> int:
-    return len(codes) - len(np.unique(codes))
+    return int((np.diff(np.sort(codes)) == 0).sum())
 
 
 def beyond_chance(x: NDArray[np.float64], y: NDArray[np.int64], codes: NDArray[np.int64]) -> bool:

@@ -138,7 +138,7 @@ def read_groups(
     if any(map(named_as_patient, identifiers)):  # which tells namesakes apart
         identifiers = [values for values in identifiers if not _FULL_NAME.fullmatch(plain_name(values.name))]
     for values in sorted(identifiers, key=named_as_patient, reverse=True):
-        if groups is not None and not named_as_patient(values):
+        if values.distinct == (~values.blank).sum() or (groups is not None and not named_as_patient(values)):
             continue
         within = np.arange(len(values)) if groups is None else groups
         pairs = np.unique(values.labels.codes[~values.blank] * len(values) + within[~values.blank])
