@@ -424,3 +424,10 @@ def test_redcap_rows_are_joined_after_row_numbers_and_an_unclear_order_is_pointe
 
 def test_a_label_row_is_never_taken_without_a_word():
     assert "describes the columns" in notes(read(EXPORTS / "label_row.csv"))
+
+
+def test_a_long_illness_that_raises_the_risk_is_no_follow_up(tmp_path):
+    random = np.random.default_rng(0)
+    years = random.integers(0, 31, 600)
+    table = registry(600).assign(diabetes_duration=years, died=random.random(600) < 0.03 + years / 60)
+    assert "diabetes_duration" in read(saved(tmp_path, table)).names

@@ -30,16 +30,16 @@ def named_as_follow_up(values: Values, y: Ints | None) -> bool:
     if y is None or values.tally[0][-1] > _CALENDAR.get(name, 0) or not values.is_whole:
         return True
     event = y[~values.blank] == 1
-    return 0 < event.sum() < len(event) and abs(auc(event, values.numbers[~values.blank]) - 0.5) >= max(
-        0.1, _luck(event)
-    )
+    if event.all() or not event.any():
+        return False
+    return abs(auc(event, values.numbers[~values.blank]) - 0.5) >= max(0.1, _luck(event))
 
 
 def shaped_as_follow_up(values: Values, y: Ints) -> bool:
     """Events come from the very start, and those without one last much of its range.
 
-    Unless it is named as a duration, most of those at its start must have had the event too. A duration is
-    tried both ways round, as the outcome may be survival.
+    Unless it is named as a duration, most of those at its start must have had the event too. The outcome
+    may be survival, but long illness is a risk too, so that way round takes the name and an AUC of 0.8.
     """
     if values.distinct < 20 or values.tally[0][-1:].sum() < 3 or not _starts_near_zero(values, 0.04):
         return False
@@ -49,7 +49,7 @@ def shaped_as_follow_up(values: Values, y: Ints) -> bool:
     if min(event.sum(), (~event).sum()) < 10 or (times == times.min()).mean() > 0.05:
         return False
     area, named = auc(event, -times), _DURATION.fullmatch(plain_name(values.name))
-    if named and area < 0.5:
+    if named and area <= 0.2:
         area, event = 1 - area, ~event
     if area < 0.62:
         return False
