@@ -8,6 +8,8 @@ import yaml
 from tabulate import tabulate
 from timing import as_frame, four_cohorts, machine, timed
 
+from cohortbench.commands.init import starter_config
+
 
 def seconds(folder: Path, *arguments: str) -> float:
     return timed([sys.executable, "-m", "cohortbench", *arguments], folder).seconds
@@ -15,7 +17,7 @@ def seconds(folder: Path, *arguments: str) -> float:
 
 def commands(folder: Path) -> dict[str, float]:
     times = {"init": seconds(folder, "init", "cohort.csv", "--outcome", "event")}
-    config = yaml.safe_load((folder / "log.txt").read_text())
+    config = yaml.safe_load(starter_config(folder / "cohort.csv", "event").text)
     study = {"selectors": ["none", "chi2"], "classifiers": ["logistic"], "resampling": ["none", "rose"]}
     config["studies"] = {"main": study | {"datasets": list(config["datasets"])}}
     (folder / "my.yaml").write_text(yaml.safe_dump(config))

@@ -25,7 +25,7 @@ from cohortbench.errors import UserError, unknown
 from cohortbench.methods.base import Skip
 from cohortbench.specs import REGISTRY
 from cohortbench.specs.choices import Choice, choose
-from cohortbench.specs.declare import Axis
+from cohortbench.specs.declare import GRID_AXES, Axis
 
 TITLES = {"hepatitis": "Hepatitis", "mi_complications": "MI", "gusto": "GUSTO-I", "wide": "Wide"}
 TARGET = 1.25
@@ -137,7 +137,7 @@ def _figure(seconds: float) -> str:
 
 
 def rows(names: list[str], splits: dict[str, Split], absent: list[str]) -> Iterator[list[str]]:
-    for axis, specs in REGISTRY.items():
+    for axis, specs in ((each, REGISTRY[each]) for each in GRID_AXES):
         for name in (name for name in specs if name in names or not names):
             try:
                 yield from (row(axis, name, race, splits, absent) for race in RACES.get(name, [Race()]))
@@ -146,7 +146,7 @@ def rows(names: list[str], splits: dict[str, Split], absent: list[str]) -> Itera
 
 
 def main(names: list[str]) -> None:
-    known = [name for specs in REGISTRY.values() for name in specs]
+    known = [name for axis in GRID_AXES for name in REGISTRY[axis]]
     if wrong := [name for name in names if name not in known]:
         sys.exit(unknown("method", wrong[0], known))
     warnings.simplefilter("ignore")

@@ -37,6 +37,7 @@ def config(keep: int, repeats: int, ratios: list[int], nested: bool) -> dict:
         "selectors": ["none", {"chi2": {"k": keep, "variant": "counts"}}, {"pca": {"k": keep}}],
         "classifiers": ["logistic", "gaussian_nb", "svm_rbf", {"random_forest": {"trees": 100}}, "xgboost"],
         "resampling": ["none", "rose", "smote", *({"metacost": {"ratio": ratio}} for ratio in ratios)],
+        "impute": "median",  # as the rival does
         "validation": {"folds": 5, "repeats": repeats, "seed": 0, "nested": nested},
     }
     return {"datasets": {"cohort": {"path": "cohort.csv", "outcome": "event"}}, "studies": {"race": study}}

@@ -22,19 +22,7 @@ from cohortbench.report.papers.labels import with_interval
 from cohortbench.report.papers.layouts import ACCURACY, AUC
 from cohortbench.report.tables.table import TextTable, as_markdown, as_text
 
-OPENING = """# Results of the five papers
-
-Headline tables of a run at the papers' full settings. The run's reports have every table and figure, and
-[papers.md](papers.md) explains the designs. This page is generated:
-
-```
-snakemake --cores 8 --configfile papers.yaml
-python benchmarks/results.py
-```
-
-A **published** figure is copied from the paper. An **as published** one reruns its protocol, flaws included.
-Only a **leak-free** one estimates performance in new patients. A stand-in cohort can neither confirm nor
-refute a paper."""
+FIRST_HEADING = "\n## "  # what stands before it is written by hand, and kept
 
 
 def desuky(rerun: Rerun) -> Iterator[str]:
@@ -177,7 +165,8 @@ def agreement(design: str, found: list[Check]) -> str:
 
 
 def main(config: Path = HOME / "papers.yaml", page: Path = HOME / "docs" / "results.md") -> int:
-    plan, sections, missed = load_plan(config), [OPENING], 0
+    opening = (HOME / "docs" / "results.md").read_text().partition(FIRST_HEADING)[0].strip()
+    plan, sections, missed = load_plan(config), [opening], 0
     for study in plan.studies.values():
         design = study.settings.design
         findings, headline = HEADLINES[design]

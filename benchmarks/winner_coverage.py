@@ -75,7 +75,9 @@ def trial(scenario: Scenario, seed: int) -> Trial:
     cohort = Cohort("simulated", x, Outcome(y), columns, "died", Categories(("0", "1"), y))
     config = {
         "datasets": {"simulated": {"path": "simulated.csv", "outcome": "died"}},
-        "studies": {"main": {"datasets": ["simulated"], "validation": scenario.validation, **GRID}},
+        "studies": {
+            "main": {"datasets": ["simulated"], "validation": scenario.validation, "impute": "median", **GRID}
+        },
     }
     with tempfile.TemporaryDirectory() as folder:
         # The plan only hashes the file. The engine reads the snapshot.
@@ -83,7 +85,7 @@ def trial(scenario: Scenario, seed: int) -> Trial:
         plan = make_plan(config, Path(folder))
         study = plan.studies["main"]
         write_snapshot(study.cohort_specs[0], cohort)
-        list(compute_cells(study.cells, 1))
+        list(compute_cells(list(dict.fromkeys(study.every_cell)), 1))
         [comparison] = read_study(study).comparisons
         winner = verdict(comparison, study).winner
     if len(comparison.scored) < len(comparison.cells) or not isinstance(winner, Winner):

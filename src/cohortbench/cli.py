@@ -34,6 +34,13 @@ def init(
     positive: Annotated[
         list[str] | None, typer.Option(help="The value that is the event. Repeatable.")
     ] = None,
+    time: Annotated[str | None, typer.Option(help="The column with the length of follow-up.")] = None,
+    horizon: Annotated[
+        float | None, typer.Option(help="By when the event counts, in the unit of --time.")
+    ] = None,
+    competing: Annotated[
+        list[str] | None, typer.Option(help="An outcome that rules the event out, or 'none'. Repeatable.")
+    ] = None,
     group: Annotated[str | None, typer.Option(help="The column that identifies a patient.")] = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -43,7 +50,10 @@ def init(
     """Print a config for your own file."""
     from cohortbench.commands.init import starter_config
 
-    options = {
+    options: dict[str, object] = {
+        "time": time,
+        "horizon": horizon,
+        "competing": competing and [each for each in competing if each != "none"],
         "encoding": encoding,
         "sheet": sheet,
         "separator": separator,

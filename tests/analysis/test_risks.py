@@ -1,36 +1,32 @@
 import numpy as np
 from pytest import approx
 
-from cohortbench.analysis.assessment import Assessment
-from cohortbench.analysis.predicted import predicted
-from cohortbench.analysis.risks import judge_risks
 from tests.analysis.studies import cohort, judged, labels
 
 
-def test_a_resampled_winner_is_judged_by_its_corrected_risks(tmp_path):
+def test_a_resampled_winner_is_judged_by_its_recalibrated_risks(tmp_path):
     made = cohort(600, level=-2.5)
     found = judged(tmp_path, made, resampling=["oversample"])[1]
     assert found.winner.cell.predictions().scores.mean() > 2 * made.y.mean()
     assert found.risks.calibration.mean_risk == approx(made.y.mean(), abs=0.02)
-    assert found.risks.corrected and "corrected" in found.risks.notes[0]
+    assert "recalibrated" in found.risks.notes[0]
 
 
 def test_a_calibrated_classifier_is_not_corrected_twice(tmp_path):
     made = cohort(400, level=-2.5)
     grid = {"classifiers": [{"logistic": {"calibrate": "platt"}}], "resampling": ["oversample"]}
     risks = judged(tmp_path, made, validation={"nested": False}, **grid)[1].risks
-    assert not risks.corrected
+    assert not risks.notes
     assert risks.calibration.mean_risk == approx(made.y.mean(), abs=0.02)
 
 
 def test_margins_never_pass_for_risks(tmp_path):
-    comparison, found = judged(tmp_path, cohort(), classifiers=["svm_linear"])
-    assert "margins" in found.risks.reason and found.winner.roc
-    plain = comparison.baseline
-    mixed = predicted([plain] * 5 + [found.winner.cell] * 5, comparison.splits)
-    risks = judge_risks(comparison, plain, mixed, Assessment.of(comparison))
-    assert risks.calibration.mean_risk == approx(plain.predictions().scores[:200].mean())
-    assert "5 of 10 splits" in risks.notes[0]
+    made = cohort(600)
+    risks = judged(tmp_path / "nested", made, classifiers=["svm_linear"])[1].risks
+    assert risks.calibration.mean_risk == approx(made.y.mean(), abs=0.02)
+    assert risks.calibration.slope.estimate == approx(1, abs=0.15) and "10 of 10 splits" in risks.notes[0]
+    found = judged(tmp_path / "naive", made, classifiers=["svm_linear"], validation={"nested": False})[1]
+    assert "not risks until" in found.risks.reason and found.winner.roc
 
 
 def test_subgroups_show_where_the_model_fails_and_small_ones_have_no_figures(tmp_path):

@@ -42,7 +42,7 @@ def risks(model, file, id_column=None):
 def test_the_winner_is_refitted_on_all_rows(tmp_path):
     x, y = write_cohort(tmp_path / "own.csv")
     plan = compute(config(classifiers=["majority", "logistic"]), tmp_path)
-    printed = "\n".join(fit_and_save(plan, None, None, None, None))
+    printed = "\n".join(fit_and_save(plan, None, None, "winner", None))
     assert "none + logistic + none" in printed
     assert "nested AUC" in printed
     assert "patient rows" not in printed

@@ -41,7 +41,7 @@ def mixed_frame(rows=150, seed=0):
 def test_logistic_regression_scores_as_scikit_learn_does_on_the_same_folds(tmp_path):
     frame = mixed_frame()
     frame.to_csv(tmp_path / "own.csv", index=False)
-    [cell] = comparison(tmp_path, validation={"folds": 5, "repeats": 2, "seed": 3}).cells
+    [cell] = comparison(tmp_path, impute="median", validation={"folds": 5, "repeats": 2, "seed": 3}).cells
     columns = make_column_transformer(
         (SimpleImputer(strategy="median"), ["a", "b", "c"]),
         (

@@ -92,7 +92,7 @@ def test_it_runs_the_workflows_code_with_tuning_resampling_calibration_and_group
     for at, count in ((1, 3), (2, 2), (3, 4)):
         x[at] = pd.Categorical(x[at], np.arange(count, dtype=float), ordered=at == 3)
     options = {"tune": {"c": [1e-3, 1.0]}, "calibrate": "platt"}
-    estimator = cohortbench.classifier("logistic", **options, resampling="smote", seed=5)
+    estimator = cohortbench.classifier("logistic", **options, resampling="smote", seed=5, impute="median")
     found = risks(estimator, x, table.y, groups=[f"p{each}" for each in table.groups])
     learner = build_learner(choose("classifier", {"logistic": options}), choose("resampling", "smote"))
     filled = stages.impute(table)[1]

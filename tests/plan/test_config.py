@@ -107,9 +107,14 @@ def test_editing_a_module_that_a_users_class_imports_makes_its_cells_stale(tmp_p
     for text in ("class Model: a = 1", "class Model: a = 2"):
         (tmp_path / "parts.py").write_text(text)
         keys.append(
-            [cell.recipe for cell in planned(tmp_path, STUDY + "    classifiers: [mine:Model, knn]").cells]
+            [
+                cell.recipe
+                for cell in planned(tmp_path, STUDY + "    classifiers: [mine:Model, knn]")
+                .studies["main"]
+                .cells
+            ]
         )
-    assert [before == after for before, after in zip(*keys, strict=True)] == [False, True, True]
+    assert [before == after for before, after in zip(*keys, strict=True)] == [False, True]
 
 
 def test_a_grid_past_the_limit_is_refused(tmp_path):

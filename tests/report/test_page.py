@@ -19,14 +19,15 @@ def sort_by(page, name):
     page.locator("#board").get_by_role("button", name=name, exact=True).click()
 
 
-def test_the_first_screen_has_the_honest_score_and_the_five_answers(reports, visit):
+def test_the_first_screen_has_the_model_and_the_search_follows(reports, visit):
     report = reports["main"]
     page = visit(report.folder / "report.html", viewport={"width": 1366, "height": 900})
     winner = report.summary["registry"]["winner"]
-    assert f"{winner['auc']:.2f} (95% interval" in page.inner_text(".headline")
-    assert f"naive figure is {winner['auc_naive']:.2f}" in page.inner_text(".answers")
-    assert page.locator(".answers dd").count() == 5
-    last = page.locator(".answers dd").last.bounding_box()
+    first, search = page.locator(".answers").all()
+    assert f"{report.summary['registry']['model']['auc']:.2f} (95% interval" in page.inner_text(".headline")
+    assert f"naive figure is {winner['auc_naive']:.2f}" in search.inner_text()
+    assert search.locator("dd").count() == 5
+    last = first.locator("dd").last.bounding_box()
     assert last["y"] + last["height"] < 900
 
 

@@ -32,7 +32,7 @@ def test_the_summary_names_the_best_cell_by_its_file(reports, hostile_names):
 
 def test_a_datasets_size_leaves_out_its_external_cohorts(tmp_path):
     _, results = study_results(tmp_path, datasets="cleveland", validation={"external": "va"})
-    entry = dataset_summary(results.comparisons[0], None, None)
+    entry = dataset_summary(results.comparisons[0], results.study.settings, None, None)
     assert (entry["rows"], entry["events"], entry["external_rows"]) == (303, 139, 200)
 
 
@@ -40,14 +40,15 @@ def test_without_nesting_the_naive_score_is_never_passed_off_as_honest(reports):
     entry = reports["naive"].summary["registry"]
     assert entry["winner"]["auc"] is entry["winner"]["auc_interval"] is None
     assert entry["winner"]["auc_naive"] > 0.7
-    assert "no honest estimate" in entry["headline"][0]
+    assert "should not be quoted" in entry["verdict"][0]
+    assert entry["model"]["name"] == "additive"  # nothing chose it, so its estimate is honest
 
 
 def test_a_small_cohort_of_noise_gets_both_warnings(reports):
     report = reports["many #1"]
     said = "\n".join(verdict_lines(StudyFolder(report.folder)))
     assert said.startswith("noise: Nothing was shown to beat chance")
-    assert said.count("Too few events to choose") == 1
+    assert said.count("Too few events") == 1
     assert [row["Caution"] for row in report.table("winners")] == [
         "too few events; not shown to beat chance",
         "",
@@ -125,11 +126,14 @@ def test_no_file_gives_a_small_count_or_an_extreme_value(reports):
     )
     rows = [
         *((row["Level"], row["Rows"], row["Events"]) for row in report.table("registry-subgroups")),
-        *((row["Tested on"], row["Rows"], row["Events"]) for row in reports["wards"].table("*-test-sets*")),
+        *(
+            (row["Tested on"], row["Rows"], row["Events"])
+            for row in reports["wards"].table("*-model-test-sets*")
+        ),
         *((row["Value"], *list(row.values())[2:]) for row in report.table("registry-cohort")),
     ]
     rare = [counts for level, *counts in rows if level == "(other)"]
-    assert len(rare) == 2 and "east and smaller" in [level for level, *_ in rows]
+    assert len(rare) == 2 and "<b>north</b> and smaller" in [level for level, *_ in rows]
     assert {count for counts in rare for count in counts} <= {"<5", "masked"}
 
 

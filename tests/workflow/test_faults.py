@@ -106,7 +106,7 @@ def test_a_failed_write_leaves_no_partial_file_and_two_jobs_on_one_cell_do_no_ha
 
 
 def cells_job(project):
-    [receipt] = thaw(project.results).batches.values()
+    [receipt] = thaw(project.results).grid_batches
     path = project.results / "work" / "receipts" / f"{receipt}.json"
     return [sys.executable, str(ROOT / "scripts" / "cells.py"), str(path), "1"]
 

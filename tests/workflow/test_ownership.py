@@ -9,6 +9,7 @@ import sys
 import pandas as pd
 import pytest
 
+from cohortbench.models.model_file import read_model
 from tests.runs import Project, own_project, write_cohort
 from tests.support import FIXTURES
 
@@ -113,6 +114,14 @@ def test_damage_that_keeps_size_and_time_is_recomputed_and_costs_no_report(proje
     assert (project.results / "main" / "report.html").exists()
     project.cli("run", "my.yaml")
     assert (project.results / "main" / "summary.json").read_bytes() == summary
+
+
+def test_fit_after_a_run_to_scores_gives_the_reports_model_and_predict_repeats_its_cautions(project):
+    said = json.loads((project.results / "main" / "summary.json").read_text())["own"]["model"]
+    shutil.rmtree(project.results / "work" / "baselines")
+    project.cli("fit", "my.yaml", "-o", "my.model")
+    assert read_model(project.folder / "my.model").about.validation == said
+    assert said["cautions"][0] in project.cli("predict", "my.model", "own.csv", "-o", "risks.csv")
 
 
 def test_a_model_that_holds_patients_is_not_put_in_the_folder_for_sharing(project):

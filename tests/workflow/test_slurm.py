@@ -49,7 +49,7 @@ def test_a_cancelled_job_is_retried_with_more_scores_equal_a_local_runs_and_a_re
     assert (first[1], second[1]) == ("CANCELLED", "COMPLETED")
     assert int(second[2].rstrip("M")) == 2 * int(first[2].rstrip("M"))
     assert int(second[3].split(":")[0]) == 2 * int(first[3].split(":")[0])
-    [batch] = load_plan(project.folder / "my.yaml").batches.values()
+    batch, _ = load_plan(project.folder / "my.yaml").batches.values()
     assert int(first[2].rstrip("M")) == megabytes(batch.cells, 2)
     assert finished.items() <= project.cell_times().items()
 
@@ -70,7 +70,7 @@ def test_a_job_asks_for_what_the_checked_cohort_needs(tmp_path):
     project.config["datasets"]["own"] |= {"nominal": ["centre"], "keep": ["centre"]}
     project.config["studies"]["main"]["validation"]["nested"] = False
     project.command()
-    [unchecked] = load_plan(tmp_path / "my.yaml").batches.values()
+    unchecked, _ = load_plan(tmp_path / "my.yaml").batches.values()
     rough = megabytes(unchecked.cells, 2)
     project.run("scores", *PROFILE)
     assert int(jobs(project)[0][2].rstrip("M")) > rough + 250

@@ -250,7 +250,17 @@ class Assessment:
         return replace(interval, high=max(interval.high, reach))
 
     def auc_interval(self, statistic: Statistic) -> Interval:
-        return auc_interval(self.estimate(statistic), self.rarer)
+        """Without any signal, folds err together, which up to doubles the variance (Bates et al. 2023).
+
+        Their spread cannot show that, so 0.5 stays in the interval unless it is ruled out at that variance.
+        """
+        interval = auc_interval(self.estimate(statistic), self.rarer)
+        by_chance = Estimate(
+            0.5, math.sqrt(2 * self.patients / 12 / max(self.rarer * (self.patients - self.rarer), 1))
+        )
+        if self.by_splits and abs(statistic.value - 0.5) < by_chance.reach:
+            return Interval(interval.estimate, min(interval.low, 0.5), max(interval.high, 0.5))
+        return interval
 
     def gap(self, metric: Metric, difference: Statistic) -> Estimate:
         """Of a paired difference."""

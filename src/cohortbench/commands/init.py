@@ -34,7 +34,7 @@ class Starter:
 
 
 def starter_config(
-    path: Path | str, outcome: str, positive: Sequence[str] | None = None, **options: str | None
+    path: Path | str, outcome: str, positive: Sequence[str] | None = None, **options: object
 ) -> Starter:
     """A config for the current folder.
 
@@ -43,13 +43,13 @@ def starter_config(
     path = Path(path)
     name = re.sub(r"\W+", "_", path.name.split(".")[0]).strip("_")[:40] or "patients"
     name = f"my_{name}" if name in catalogue() else name
-    given = {
+    given: dict[str, Any] = {
         "path": path.as_posix(),
         "outcome": outcome,
-        "positive": positive[0] if positive and len(positive) == 1 else list(positive or ()),
+        "positive": positive[0] if positive and len(positive) == 1 else list(positive or ()) or None,
         **options,
     }
-    given = {key: value for key, value in given.items() if value}
+    given = {key: value for key, value in given.items() if value is not None}
     cohort, remedies = _settled(name, given)
     dropped = {each.column: each.why for each in remedies if each.setting == "drop"}
     found = [

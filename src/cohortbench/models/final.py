@@ -17,7 +17,7 @@ from cohortbench.methods.calibration import Calibrated, RiskMap
 from cohortbench.methods.features import Features, Terms
 from cohortbench.methods.folds import inner_folds
 from cohortbench.methods.table import Table
-from cohortbench.models.finishing import Finish, HeldOut, needs_held_out
+from cohortbench.models.finishing import LEAST_RISK, Finish, HeldOut, needs_held_out
 from cohortbench.plan.cells import Cell
 
 CALIBRATION_FOLDS = 10
@@ -30,6 +30,7 @@ class FinalModel(Fitted):
     model: Model
     cut: float
     recalibration: RiskMap | None
+    least_risk: float = LEAST_RISK
 
     def predict(self, x: Floats) -> tuple[Floats, Flags]:
         """Risks and classes."""
@@ -37,7 +38,8 @@ class FinalModel(Fitted):
         return self.risks(scores), scores > self.cut
 
     def risks(self, scores: Floats) -> Floats:
-        return Finish(self.recalibration, self.cut).risks(scores)
+        risks = scores if self.recalibration is None else self.recalibration.apply(scores)
+        return risks.clip(self.least_risk, 1 - self.least_risk)
 
     def terms(self, given: Features) -> Terms | None:
         """The log odds of its risks as an equation, if they are a sum of terms."""

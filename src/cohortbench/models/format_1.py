@@ -76,7 +76,8 @@ def upgraded(root: Any, arrays: Arrays) -> tuple[Any, Arrays]:
         steps.append(_node("fill", fill={"array": "fill"}))
     transform = _node("steps", steps={"tuple": [*steps, *([selection] if projects else [])]})
     model = _node("prepared", transform=transform, model=fitted)
-    return _node("final", model=model, cut=final["cut"], recalibration=final["recalibration"]), arrays | made
+    kept = {key: final[key] for key in ("cut", "recalibration")}
+    return _node("final", model=model, least_risk=0.0, **kept), arrays | made
 
 
 def _tagged(node: Any) -> Any:

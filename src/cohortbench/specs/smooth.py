@@ -11,7 +11,7 @@ _BENDS = {
 
 
 def _terms(rows: int, columns: int, options: Mapping[str, Any]) -> float:
-    return max(columns, min(columns * (1 + options["bends"] / 2), 1200, 7e7 / rows))
+    return max(columns, min(columns * (1 + options["bends"] / 2), 1200, 7e7 / max(rows, 1)))
 
 
 def _additive_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:

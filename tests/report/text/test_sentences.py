@@ -2,12 +2,16 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from scipy.special import expit
 
-from cohortbench.analysis.answers import Pick
+from cohortbench.analysis.curves import calibration
 from cohortbench.analysis.inference import Difference, Interval
 from cohortbench.analysis.verdict import verdict
-from cohortbench.report.text.sentences import brief
+from cohortbench.report.text.calibration import believable
+from cohortbench.report.text.model import model_brief
+from cohortbench.report.text.sentences import search_brief as brief
 from tests.analysis.studies import cell, cohort, judged
 
 
@@ -43,34 +47,53 @@ def test_a_rival_is_beaten_only_by_the_adjusted_p_value(found, difference, p_hol
 )
 def test_miscalibration_is_named_in_its_direction(found, intercept, slope, short):
     intercept, slope = (Interval(value, value - 0.2, value + 0.2) for value in (intercept, slope))
-    calibration = replace(found.risks.calibration, intercept=intercept, slope=slope)
-    assert (
-        brief(replace(found, risks=replace(found.risks, calibration=calibration))).answers[4].short == short
-    )
+    fit = replace(found.risks.calibration, intercept=intercept, slope=slope, error=0.2)
+    assert brief(replace(found, risks=replace(found.risks, calibration=fit))).answers[4].short == short
 
 
 def test_a_lower_cost_is_a_gain_and_a_lower_auc_is_harm(found):
     [effect] = found.resampling.effects
     lower = replace(effect.auc, difference=Difference(-0.1, -0.15, -0.05, 0.001), p_holm=0.01)
-    risks = replace(effect.risks, costs=(replace(effect.risks.costs[0], cost=lower),))
+    risks = replace(effect.risks, costs=(replace(effect.risks.costs[0], cost=lower, beats_both=True),))
     resampling = replace(found.resampling, effects=(replace(effect, auc=lower, risks=risks),))
     answer = brief(replace(found, resampling=resampling)).answers[2]
     assert answer.short == "Some of it helped, and some did harm."
     assert "oversample lowered AUC" in answer.text
     assert "oversample cost less" in answer.text
+    risks = replace(risks, costs=(replace(risks.costs[0], beats_both=False),))
+    answer = brief(
+        replace(found, resampling=replace(resampling, effects=(replace(effect, risks=risks),)))
+    ).answers[2]
+    assert answer.short == "No useful gain was shown." and "treating everyone" in answer.text
 
 
-def test_a_winner_at_chance_does_not_hide_a_rival_above_it(found):
-    winner = replace(found.winner, auc=Interval(0.52, 0.4, 0.64), beats_chance=False)
-    assert brief(replace(found, winner=winner)).headline.startswith("The winner was not shown to beat chance")
-    alone = replace(found, winner=winner, rivals=replace(found.rivals, rivals=()))
-    assert brief(alone).headline.startswith("Nothing was shown to beat chance")
+@pytest.mark.parametrize(
+    ("slope", "short"),
+    [(0.9, "Yes, nearly: they are slightly too extreme."), (0.14, "No: they are too extreme.")],
+)
+def test_calibration_is_judged_by_the_size_of_its_error(found, slope, short):
+    random = np.random.default_rng(0)
+    log_odds = random.normal(0, 1.3, 40_000)
+    y = (random.random(40_000) < expit(slope * log_odds)) * 1
+    said = next(believable(calibration(y, expit(log_odds)), found.events))
+    assert said.replace("slightly too low and ", "") == short
+
+
+def test_a_model_at_chance_is_not_to_be_used_and_hides_nothing_that_is_above_it(found, reports):
+    study, model = reports["main"].study.settings, replace(found.model, auc=Interval(0.52, 0.4, 0.64))
+    said = model_brief(replace(found, model=model), study)
+    assert (
+        said.headline.startswith("The recommended model was not shown")
+        and said.answers[0].short == "None, for now."
+    )
+    alone = replace(found, model=replace(model, rivals=()), winner=replace(found.winner, beats_chance=False))
+    assert model_brief(alone, study).headline.startswith("Nothing was shown to beat chance")
 
 
 def test_a_winner_that_no_split_picked_is_not_passed_off_as_their_pick(found, reports):
     comparison = reports["main"].results.comparisons[0]
     other = cell(comparison, "none + gaussian_nb + none")
-    winner = replace(found.winner, cell=other, picks=(Pick(comparison.baseline, found.winner.splits),))
+    winner = replace(found.winner, cell=other, by_split=(comparison.baseline,) * found.winner.splits)
     rivals = replace(found.rivals, rivals=(replace(found.rivals.rivals[0], is_winner=True),))
     which, better, *_ = brief(replace(found, winner=winner, rivals=rivals)).answers
     assert "in 0 of 6 repeats of the search" in which.text

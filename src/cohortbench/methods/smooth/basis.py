@@ -88,7 +88,10 @@ def _sample(x: Floats) -> Floats:
 
 
 def _straight(train: Table, sample: Floats) -> tuple[list[Floats], list[Floats]]:
-    """Terms have an SD of 1. Two values are a `STEP` apart however rare one is, so rare ones are shrunk more."""
+    """Terms have an SD of 1.
+
+    Two values are a `STEP` apart however rare one is, so rare ones are shrunk more.
+    """
     points = coarse(sample[:, : len(KNOTS)])
     low, high = points[:, :1], points[:, -1:]
     sample = sample[:, len(KNOTS) :].clip(low, high)

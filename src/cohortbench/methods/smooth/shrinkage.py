@@ -17,6 +17,7 @@ from cohortbench.methods.smooth.basis import STRAIGHT, Basis
 from cohortbench.methods.table import Table
 
 # By kind of term: the SD in log odds that all its groups are expected to have together, within a factor.
+# The log SD has Student's t on 4 degrees of freedom, so that noise can still be shrunk away.
 EXPECTED_SD, LOG_FACTOR = (1.3, 0.3, 0.5, 0.5), 0.6
 LOG_SDS = np.linspace(np.log(0.001), np.log(3), 22)
 SPREADS = (0.5, 0.9)  # of the log SD among groups
@@ -129,7 +130,7 @@ def _learned(posterior: Posterior, variances: Floats, groups: Ints, kinds: Ints,
     for kind in np.unique(kinds):
         by_mixture = chances[kinds == kind] @ _MIXTURES.T + 1e-300
         surprise = (np.log(_MIXTURES @ _VARIANCES) / 2 - np.log(expected[kind])) / LOG_FACTOR
-        support = np.log(by_mixture).sum(axis=0) - surprise**2 / 2
+        support = np.log(by_mixture).sum(axis=0) - 2.5 * np.log1p(surprise**2 / 4)
         support = np.exp(support - support.max())
         chances[kinds == kind] *= (support / support.sum() / by_mixture) @ _MIXTURES
     share = np.einsum("ij,ij->i", chances[groups], kept).clip(0, 1 - 1e-12)

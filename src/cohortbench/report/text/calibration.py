@@ -33,7 +33,7 @@ def believable(calibration: Calibration, events: Events) -> Iterator[str]:
     elif calibration.intercept is None or calibration.slope is None or events.too_few_to_test:
         yield "These data cannot tell."
     elif slight := faults(calibration):
-        yield f"Yes, nearly: they are slightly {in_words(slight)}."
+        yield f"Yes, nearly: they are {in_words(f'slightly {each}' for each in slight)}."
     else:
         yield "No fault was shown."
     yield (
