@@ -1,12 +1,15 @@
 """What happened to each patient."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import ClassVar, Self
 
 import numpy as np
 
-from cohortbench.arrays import Flags, Ints
+from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.specs.declare import OutcomeKind
+
+CENSORED, EVENT, COMPETING = range(3)  # how follow-up ended
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +27,13 @@ class Outcome:
         return len(self.event)
 
     @property
+    def known(self) -> Flags:
+        return np.ones(len(self), dtype=bool)
+
+    @property
     def strata(self) -> Ints:
-        """What every fold should hold in the same shares."""
-        return self.event
+        """What every fold should hold in the same shares: 0 and 1 for the known outcomes, 2 for the rest."""
+        return np.where(self.known, self.event, 2)
 
     @property
     def arrays(self) -> dict[str, np.ndarray]:
@@ -34,3 +41,39 @@ class Outcome:
 
     def rows(self, index: Ints | Flags) -> Self:
         return replace(self, **{name: values[index] for name, values in self.arrays.items()})
+
+
+@dataclass(frozen=True, eq=False)
+class FollowUp(Outcome):
+    """`event` says who was seen to have it by the horizon, which is at a `time` of 1."""
+
+    kind: ClassVar[OutcomeKind] = "follow-up"
+    time: Floats
+    status: Ints
+
+    @classmethod
+    def of(cls, time: Floats, status: Ints) -> "FollowUp":
+        return cls(((status == EVENT) & (time <= 1)).astype(np.int64), time, status)
+
+    @property
+    def known(self) -> Flags:
+        """Whose state at the horizon is known. After a competing event it is: they cannot have the event."""
+        return (self.status != CENSORED) | (self.time >= 1)
+
+    @property
+    def reached(self) -> Flags:
+        """Who was still followed, and free of any event, at the horizon."""
+        return (self.time > 1) | ((self.time == 1) & (self.status == CENSORED))
+
+
+def joined(outcomes: Sequence[Outcome]) -> Outcome:
+    """One after another. Beside follow-up, a binary outcome is the state at the horizon."""
+    if not any(isinstance(each, FollowUp) for each in outcomes):
+        return Outcome(np.concatenate([each.event for each in outcomes]))
+    timed = [
+        each if isinstance(each, FollowUp) else FollowUp.of(np.ones(len(each)), each.event)
+        for each in outcomes
+    ]
+    return FollowUp.of(
+        np.concatenate([each.time for each in timed]), np.concatenate([each.status for each in timed])
+    )

@@ -26,12 +26,12 @@ def labels(**sizes):
     return Categories(tuple(sizes), np.repeat(np.arange(len(sizes)), list(sizes.values())))
 
 
-def results_of(folder, *cohorts, **study):
+def results_of(folder, *cohorts, dataset=(), **study):
     folder.mkdir(exist_ok=True)
     names = [f"made{at}" for at in range(len(cohorts))]
     for name in names:
         (folder / f"{name}.csv").write_text(name)
-    datasets = {name: {"path": f"{name}.csv", "outcome": "died"} for name in names}
+    datasets = {name: {"path": f"{name}.csv", "outcome": "died", **dict(dataset)} for name in names}
     plan = make_plan({"datasets": datasets, "studies": {"main": {"datasets": names, **study}}}, folder)
     for cohort_spec, each in zip(plan.studies["main"].cohort_specs, cohorts, strict=True):
         write_snapshot(cohort_spec, each)

@@ -10,13 +10,15 @@ from pytest import approx
 from cohortbench.analysis import curves
 from tests.analysis.reference import RISKS, R, Y
 
+ONES = np.ones(len(Y))
+
 
 @pytest.mark.parametrize("model", RISKS)
 def test_calibration_matches_r(model):
     found, expected = curves.calibration(Y, RISKS[model]), R[model]
     assert found.slope.estimate == approx(expected["calibration_slope"], abs=1e-6)
     assert found.intercept.estimate == approx(expected["calibration_intercept_slope_fixed"], abs=1e-6)
-    _, line = curves._fits(Y, RISKS[model])
+    _, line = curves._fits(Y, RISKS[model], ONES)
     assert line.solution.intercept == approx(expected["calibration_intercept_joint"], abs=1e-6)
     assert found.brier == approx(expected["brier"], abs=1e-9)
 
@@ -63,13 +65,15 @@ def test_no_calibration_bin_has_under_ten_patients(rows, distinct):
 
 def test_roc_is_averaged_by_fold_so_scales_do_not_mix():
     risks = RISKS["p_b"]
-    curve = curves.roc_curve([(Y, risks), (Y, 100 * risks - 500), (np.ones(3, int), np.zeros(3))])
-    assert curve.sensitivity == approx(curves.roc_curve([(Y, risks)]).sensitivity)
+    curve = curves.roc_curve(
+        [(Y, risks, ONES), (Y, 100 * risks - 500, ONES), (np.ones(3, int), np.zeros(3), np.ones(3))]
+    )
+    assert curve.sensitivity == approx(curves.roc_curve([(Y, risks, ONES)]).sensitivity)
     assert np.trapezoid(curve.sensitivity, curve.false_positive_rate) == approx(R["p_b"]["auc"], abs=0.003)
 
 
 def test_constant_scores_give_the_diagonal_and_the_prevalence():
-    folds = [(Y, np.zeros(len(Y)))]
+    folds = [(Y, np.zeros(len(Y)), ONES)]
     roc = curves.roc_curve(folds)
     assert roc.sensitivity == approx(roc.false_positive_rate)
     assert curves.precision_recall_curve(folds).precision == approx([137 / 297] * 50)
@@ -77,5 +81,7 @@ def test_constant_scores_give_the_diagonal_and_the_prevalence():
 
 def test_precision_and_cost_by_hand():
     y, risks = np.array([1, 0, 1, 0]), np.array([0.9, 0.6, 0.3, 0.1])
-    assert curves.precision_recall_curve([(y, risks)]).precision == approx([1] * 25 + [2 / 3] * 25)
+    assert curves.precision_recall_curve([(y, risks, np.ones(len(y)))]).precision == approx(
+        [1] * 25 + [2 / 3] * 25
+    )
     assert curves.cost_curve(y, risks, [2, 4]) == curves.CostCurve((2, 4), (0.75, 0.25), (0.5, 0.5), (1, 2))

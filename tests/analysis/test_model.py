@@ -30,12 +30,12 @@ def waves(rows, **fields):
     return with_outcome(made, 5 * np.sin(2.5 * (made.x[:, 0] + made.x[:, 1])))
 
 
-def test_on_a_straight_truth_the_additive_model_stands(tmp_path):
-    model = judged(tmp_path, cohort(400), classifiers=["logistic", "knn", "xgboost"], validation=ONCE)[
-        1
-    ].model
-    assert model.name == "additive" and [each.shown for each in model.challenges] == [False, False]
-    assert model.finish.cut == approx(cohort(400).y.mean())
+def test_on_a_straight_truth_the_rule_rarely_leaves_the_additive_model(tmp_path):
+    grid = {"classifiers": ["logistic", "knn"], "validation": ONCE}
+    models = [judged(tmp_path / str(seed), cohort(400, seed=seed), **grid)[1].model for seed in range(6)]
+    assert sum(pick.splits for each in models for pick in each.picks if pick.cell.name == "additive") >= 21
+    assert sum(each.name == "additive" for each in models) >= 5
+    assert models[0].finish.cut == approx(cohort(400).y.mean())
 
 
 def test_a_strong_interaction_goes_to_the_blend_in_every_split(tmp_path):

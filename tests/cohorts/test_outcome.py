@@ -60,9 +60,9 @@ def test_an_outcome_must_exist_and_have_both_classes(tmp_path):
 def test_the_outcome_at_a_horizon_never_counts_the_censored_as_survivors(tmp_path):
     table = TABLE.assign(died=[1, 1, 1, 0, 0, 0, 0, 0] * 10, days=[5, 30, 31, 29, 30, 400, None, 90] * 10)
     path = saved(tmp_path, table)
-    message = refusal(path, time="days", horizon=30)
-    assert "10 patients" in message and "`censored: drop`" in message
+    message = refusal(path, time="days", horizon=30, censored="stop")
+    assert "10 patients" in message and "cannot count as survivors" in message
     cohort = read(path, time="days", horizon=30, censored="drop")
     assert cohort.y.tolist() == [1, 1, 0, 0, 0, 0] * 10
     assert cohort.left_out == {"days": "the follow-up time"}
-    assert "10 patients censored" in notes(cohort)
+    assert "10 rows censored" in notes(cohort)

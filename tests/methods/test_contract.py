@@ -13,6 +13,7 @@ from cohortbench.methods.imputation.typical import impute
 from cohortbench.methods.sharing import Memo, sharing
 from cohortbench.metrics.ranking import auc
 from cohortbench.models.packing import pack
+from cohortbench.outcomes import FollowUp
 from cohortbench.specs import REGISTRY
 from cohortbench.specs.choices import choose
 from tests.methods.tiny import every, installed, tiny
@@ -22,11 +23,20 @@ AXES = ("selector", "classifier", "resampling")
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
+def suited(table, name):
+    """With follow-up, some of it ended by a competing event, for a classifier that needs it."""
+    if "binary" in REGISTRY["classifier"][name].outcomes:
+        return table
+    time = np.linspace(0.1, 1, len(table)).round(1)
+    status = np.where(table.y, 1, 2 * (np.arange(len(table)) % 7 == 0))
+    return replace(table, outcome=FollowUp.of(np.where(status, time, 1 + time), status))
+
+
 def outcome(axis, name, table, **options):
     """Run a method as the engine does, check what it returns, and give that as arrays."""
     method = build(tiny(axis, name, **options))
     if axis == "classifier":
-        scores = stages.fit_and_score(table, method, table.x)
+        scores = stages.fit_and_score(suited(table, name), method, table.x)
         assert scores.shape == (len(table),) and scores.dtype == np.float64 and np.isfinite(scores).all()
         assert not method.can("probabilities") or 0 <= scores.min() <= scores.max() <= 1
         return [scores]
@@ -138,7 +148,7 @@ def test_a_classifier_learns_and_scores_each_row_by_itself(name):
     choice = tiny("classifier", name) if name == "cnn" else choose("classifier", name)
     test, model = (
         mixed_table(200, seed=1),
-        stages.fit(mixed_table(200 if name != "cnn" else 60), build(choice)),
+        stages.fit(suited(mixed_table(200 if name != "cnn" else 60), name), build(choice)),
     )
     x = test.x.copy()
     scores = model.score(x)
@@ -146,7 +156,7 @@ def test_a_classifier_learns_and_scores_each_row_by_itself(name):
     assert model.score(x[7:8]) == pytest.approx(scores[7:8], abs=1e-5)
 
 
-@every("classifier")
+@every("classifier", outcome="binary")
 def test_weights_are_honoured_or_refused(name):
     table, classifier = mixed_table(60), build(tiny("classifier", name))
     if name == "cart":
@@ -194,7 +204,7 @@ def test_only_a_classifier_that_declares_it_learns_from_where_blanks_are(name):
 @every("classifier")
 def test_a_model_that_holds_patient_rows_declares_it(name):
     table, classifier = mixed_table(60).columns(np.array([0, 4, 5])), build(tiny("classifier", name))
-    arrays = pack(stages.fit(table, classifier))[1].values()
+    arrays = pack(stages.fit(suited(table, name), classifier))[1].values()
     # Scaling keeps the order of a column's values, which is enough to recognise it.
     order = np.argsort(table.x[:, 0])
     columns = [array.reshape(60, -1)[:, 0] for array in arrays if array.shape[:1] == (60,)]
@@ -217,7 +227,7 @@ def memo():
 @every("selector")
 def test_every_combination_runs_on_a_table_with_blanks_or_is_skipped_with_a_true_reason(name, memo):
     table, test = mixed_table(60, blanks=0.08), mixed_table(20, blanks=0.08, seed=1).x
-    specs = REGISTRY["classifier"].values()
+    specs = [spec for spec in REGISTRY["classifier"].values() if "binary" in spec.outcomes]
     classifiers = [spec.name for spec in specs if installed(spec) and (not spec.extra or name == "none")]
     with sharing(memo):
         selection = stages.select(table, build(tiny("selector", name)))

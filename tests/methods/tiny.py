@@ -48,7 +48,7 @@ def installed(spec):
     return all(map(find_spec, spec.imports))
 
 
-def every(*axes, able=None):
+def every(*axes, able=None, outcome=None):
     """Parametrise a test over (axis, name), or over the names of a single axis."""
     cases = [
         pytest.param(
@@ -57,6 +57,6 @@ def every(*axes, able=None):
         )
         for axis in axes
         for name, spec in REGISTRY[axis].items()
-        if able is None or able in spec.abilities
+        if able in (None, *spec.abilities) and outcome in (None, *spec.outcomes)
     ]
     return pytest.mark.parametrize(("axis", "name") if len(axes) > 1 else "name", cases)

@@ -141,7 +141,7 @@ def test_the_methods_paragraph_says_what_was_run(reports):
     report = reports["main"]
     [paragraph] = map(unescape, re.findall(r'<p class="methods">(.*?)</p>', report.html))
     for fact in (
-        file_digest(report.plan.base / "signal.csv"),
+        file_digest(report.plan.base / "signal.csv")[:12],
         "2 repeats of stratified 3-fold cross-validation, with seed 41",
         f"NumPy {np.__version__}",
         "36 pipelines",

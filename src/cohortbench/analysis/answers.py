@@ -47,6 +47,7 @@ class Events:
     needed: int  # the count below which the next two are true
     too_few_to_choose: bool  # by `rarer`
     too_few_to_test: bool  # by `test_rarer`
+    censored_dropped: int = 0  # with any, the share with the event is not the risk
 
 
 # 1. Which pipeline, and how good is it really?
@@ -307,6 +308,28 @@ class AtCutOff:
 
 
 @dataclass(frozen=True)
+class Incidence:
+    """Of the event in one group of predicted risk."""
+
+    label: str
+    risks: Numbers  # by each of `OverTime.times`
+    at_risk: tuple[Count, ...]  # at each of `OverTime.marks`
+
+
+@dataclass(frozen=True)
+class OverTime:
+    """What only follow-up can show. Times are in the dataset's unit."""
+
+    unit: str
+    times: Numbers
+    marks: Numbers
+    groups: tuple[Incidence, ...]
+    concordance: tuple[
+        tuple[str, float], ...
+    ]  # Uno's, of the recommended model and then of each survival learner
+
+
+@dataclass(frozen=True)
 class Recommended:
     """`cell` and `finish` are what `fit` saves.
 
@@ -328,6 +351,7 @@ class Recommended:
     rivals: tuple[Rival, ...]
     test_sets: tuple[SetScore, ...]
     roc: RocCurve | None
+    follow_up: OverTime | None
     telling_blanks: tuple[str, ...]  # columns that are blank more often with one outcome
 
     @property

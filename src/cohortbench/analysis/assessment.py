@@ -24,6 +24,7 @@ from cohortbench.analysis.inference import (
     least_error,
     mean_influence,
     rarer_count,
+    share_interval,
     unseen_share,
 )
 from cohortbench.analysis.predicted import Predicted
@@ -31,6 +32,9 @@ from cohortbench.analysis.results import Comparison
 from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.config.sections import Metric
+from cohortbench.engine.splits import Split
+from cohortbench.engine.weighing import MOST_STRATA
+from cohortbench.metrics.censoring import with_censoring
 from cohortbench.metrics.measures import (
     Measures,
     function,
@@ -40,6 +44,7 @@ from cohortbench.metrics.measures import (
     pool,
     stacked,
 )
+from cohortbench.outcomes import FollowUp, Outcome
 from cohortbench.specs.metrics import Bounds, MetricSpec
 
 AUC, LOG_LOSS, BRIER = (Metric(name=name, ratio=None) for name in ("auc", "log_loss", "brier"))
@@ -89,7 +94,9 @@ class Assessment:
     """The test rows of one outer split after another, of which those at `positions` count."""
 
     rows: Ints  # in the cohort
-    y: Ints
+    outcome: Outcome
+    weights: Floats  # 0 for a patient whose state at the horizon is not known
+    strata: Ints  # within which the weights were estimated
     units: Ints  # the patient, or the group
     positions: tuple[Ints, ...]  # for each split
     repeats: Ints  # for each split
@@ -101,18 +108,42 @@ class Assessment:
     def of(cls, comparison: Comparison) -> "Assessment":
         splits, by = comparison.splits, comparison.part.protocol.validation
         trained = sum(len(splits.trainings[split.training].rows) for split in splits.outer)
-        plain = cls.by_patients(comparison.cohort, [split.test for split in splits.outer], splits.repeats)
+        plain = cls.by_patients(comparison.cohort, splits.outer, splits.repeats)
         resampled = by.repeats >= FEWEST_HOLDOUTS if by.holdout else not by.fixed_test
         return replace(plain, test_to_train=len(plain.rows) / trained, resampled=resampled)
 
     @classmethod
-    def by_patients(cls, cohort: Cohort, tests: Sequence[Ints], repeats: Ints) -> "Assessment":
+    def by_patients(cls, cohort: Cohort, splits: Sequence[Split], repeats: Ints) -> "Assessment":
         """Errors come from the spread between patients, however many the splits."""
-        rows = np.concatenate(tests)
+        rows = np.concatenate(tests := [split.test for split in splits])
+        weights = np.concatenate([split.row_weights for split in splits])
+        # Each site or test set has strata of its own.
+        strata = np.concatenate(
+            [
+                (each.weights.strata if each.weights else 0 * each.test)
+                + MOST_STRATA * each.fold * bool(each.label)
+                for each in splits
+            ]
+        )
         units = rows if cohort.groups is None else np.unique(cohort.groups[rows], return_inverse=True)[1]
         positions = tuple(np.split(np.arange(len(rows)), np.cumsum(list(map(len, tests)))[:-1]))
         grouped = cohort.groups is not None and len(np.unique(units)) < len(np.unique(rows))
-        return cls(rows, cohort.y[rows], units, positions, repeats, 0.0, False, grouped)
+        return cls(
+            rows, cohort.outcome.rows(rows), weights, strata, units, positions, repeats, 0.0, False, grouped
+        )
+
+    @property
+    def y(self) -> Ints:
+        return self.outcome.event
+
+    @cached_property
+    def weighted(self) -> bool:
+        return not self.outcome.known.all()
+
+    @cached_property
+    def known(self) -> tuple[Ints, ...]:
+        """For each split, the positions that count and have a weight."""
+        return tuple(at[self.weights[at] > 0] for at in self.positions) if self.weighted else self.positions
 
     def within(self, wanted: Flags) -> "Assessment":
         """Only some rows, flagged as `rows` is laid out."""
@@ -131,17 +162,32 @@ class Assessment:
         return self.y[self.counted][np.unique(self.rows[self.counted], return_index=True)[1]]
 
     @cached_property
+    def worth(self) -> Floats:
+        """Each counted row's share of its patient: repeats and a group's rows are no new evidence."""
+        units = self.units[self.counted]
+        return 1 / np.bincount(units)[units]
+
+    @cached_property
+    def observed(self) -> Interval:
+        """The risk of the event, each row counting once."""
+        at, scored = self.counted, self.rows[self.counted]
+        once = np.unique(scored, return_index=True)[1]
+        worth = np.bincount(scored, self.worth)[scored[once]].astype(np.float64)
+        return share_interval(self.y[at][once], self.weights[at][once], worth)
+
+    @cached_property
     def patients(self) -> int:
         return len(np.unique(self.units[self.counted]))
 
     @cached_property
     def rarer(self) -> int:
-        return rarer_count(self.y[self.counted], self.units[self.counted])
+        at = np.concatenate(self.known)
+        return rarer_count(self.y[at], self.units[at])
 
     @cached_property
     def informative(self) -> int:
         """Splits whose test rows have both outcomes."""
-        return sum(0 < int(self.y[at].sum()) < len(at) for at in self.positions)
+        return sum(0 < int(self.y[at].sum()) < len(at) for at in self.known)
 
     @property
     def by_splits(self) -> bool:
@@ -153,7 +199,7 @@ class Assessment:
         return ("clustered " if self.grouped else "") + ("DeLong" if metric == AUC else "jackknife")
 
     def folds(self, scores: Floats) -> list[Fold]:
-        return [(self.y[at], scores[at]) for at in self.positions]
+        return [(self.y[at], scores[at], self.weights[at]) for at in self.known]
 
     def auc(self, scores: Floats) -> Statistic:
         return self._with_influence(AUC.spec, scores)
@@ -161,8 +207,8 @@ class Assessment:
     def _with_influence(self, spec: MetricSpec, scores: Floats) -> Statistic:
         """The mean over the splits, whose scores may be on different scales."""
         values, influence = np.empty(len(self.positions)), np.zeros(len(self.y))
-        for split, at in enumerate(self.positions):
-            values[split], influence[at] = function(spec.influence)(self.y[at], scores[at])
+        for split, at in enumerate(self.known):
+            values[split], influence[at] = function(spec.influence)(self.y[at], scores[at], self._weights(at))
         return Statistic(float(mean_of_defined(values)), values, influence / max(self.informative, 1))
 
     def auc_of(self, cell: Candidate) -> Statistic:
@@ -176,11 +222,21 @@ class Assessment:
         """Of a number for each row, such as its cost."""
         influence, means = np.zeros(0 if self.by_splits else len(self.y)), []
         for at in self._by_repeat:
-            means.append(values[at].mean())
+            means.append(mean := self._average(values, at))
             if not self.by_splits:
-                influence[at] = mean_influence(values[at]) / len(self._by_repeat)
-        splits = np.array([values[at].mean() if len(at) else np.nan for at in self.positions])
-        return Statistic(float(np.mean(means)), splits, influence)
+                shares = self.weights[at] / max(self.weights[at].sum(), 1e-300)
+                unbiased = math.sqrt(len(at) / max(len(at) - 1, 1))
+                influence[at] = (values[at] - mean) * shares * unbiased / len(self._by_repeat)
+        splits = np.array([self._average(values, at) for at in self.positions])
+        return Statistic(float(mean_of_defined(np.array(means))), splits, influence)
+
+    def _average(self, values: Floats, at: Ints) -> float:
+        return (
+            float(np.average(values[at], weights=self._weights(at))) if self.weights[at].any() else math.nan
+        )
+
+    def _weights(self, at: Ints) -> Floats | None:
+        return self.weights[at] if self.weighted else None
 
     def score(self, metric: Metric, predicted: Predicted) -> Statistic:
         """The study's metric, as the leaderboard has it, but with cost per patient."""
@@ -199,7 +255,11 @@ class Assessment:
     def _measures(self, predicted: Predicted, positions: Sequence[Ints]) -> Measures:
         return stacked(
             measure(
-                self.y[at], predicted.scores[at], predicted.cuts[at], not np.isnan(predicted.risks[at]).any()
+                self.y[at],
+                predicted.scores[at],
+                predicted.cuts[at],
+                not np.isnan(predicted.risks[at]).any(),
+                self._weights(at),
             )
             for at in positions
         )
@@ -222,6 +282,12 @@ class Assessment:
         return influence / len(self._by_repeat)
 
     def estimate(self, statistic: Statistic) -> Estimate:
+        if isinstance(self.outcome, FollowUp) and self.weighted and len(statistic.influence):
+            statistic = replace(statistic, influence=statistic.influence.copy())
+            for at in self._by_repeat:
+                statistic.influence[at] = with_censoring(
+                    statistic.influence[at], self.outcome.rows(at), self.strata[at]
+                )
         if self.by_splits:
             spread = replace(corrected_t(statistic.splits, self.test_to_train), value=statistic.value)
             if not len(statistic.influence):

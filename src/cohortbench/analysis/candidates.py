@@ -71,6 +71,10 @@ class Candidate:
         return self.cell.classifier.name == "logistic"
 
     @property
+    def uses_follow_up(self) -> bool:
+        return "follow-up" in self.cell.classifier.spec.outcomes
+
+    @property
     def can_be_saved(self) -> bool:
         return not any(each.is_own for choice in self.cell.choices for each in choice.family())
 

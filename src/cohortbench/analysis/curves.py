@@ -1,6 +1,7 @@
 """Curves of predictions against outcomes, on fixed grids or in bins, so that they show no patient.
 
-`units` gives each row's patient, where a patient can have several rows: repeats or `groups`.
+`units` gives each row's patient, where a patient can have several rows: repeats or `groups`. `weights` are
+those for censoring.
 """
 
 from collections.abc import Iterable, Sequence
@@ -9,13 +10,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from cohortbench.analysis.inference import Interval, from_influence, wilson_interval
+from cohortbench.analysis.inference import Interval, from_influence, share_interval
 from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.classifiers.newton import Solution, covariance, fit_logistic
 from cohortbench.methods.odds import expit, logit
 
 Numbers = tuple[float, ...]
-Fold = tuple[Ints, Floats]  # outcomes and scores
+Fold = tuple[Ints, Floats, Floats]  # outcomes, scores and weights
 
 RATES: Numbers = tuple(step / 50 for step in range(51))
 THRESHOLDS: Numbers = (0.005, *(step / 100 for step in range(1, 10)), *(step / 40 for step in range(4, 37)))
@@ -105,36 +106,59 @@ def precision_recall_curve(folds: Iterable[Fold]) -> PrecisionRecallCurve | None
 
 def _steps(folds: Iterable[Fold]) -> Iterable[tuple[Floats, Floats]]:
     """True and false positives at each distinct score, from the highest down."""
-    for y, scores in folds:
+    for y, scores, weights in folds:
         if 0 < y.sum() < len(y):
             _, step = np.unique(-scores, return_inverse=True)
-            yield np.bincount(step, y).cumsum(dtype=float), np.bincount(step, 1 - y).cumsum(dtype=float)
+            yield (
+                np.bincount(step, weights * y).cumsum(dtype=float),
+                np.bincount(step, weights * (1 - y)).cumsum(dtype=float),
+            )
 
 
-def calibration(y: Ints, risks: Floats, units: Ints | None = None) -> Calibration:
-    level, line = _fits(y, risks)
+def calibration(
+    y: Ints, risks: Floats, units: Ints | None = None, weights: Floats | None = None
+) -> Calibration:
+    mean_risk, bins = float(risks.mean()), calibration_curve(y, risks, units, weights)
+    y, risks, units, weights = _known(y, risks, units, weights)
+    (level, line), observed = _fits(y, risks, weights), float(np.average(y, weights=weights))
+    gaps = np.abs((best.risks if (best := line or level) else observed) - risks)
     return Calibration(
-        calibration_curve(y, risks, units),
+        bins,
         level.interval(units) if level else None,
         line.interval(units) if line else None,
-        float(np.square(risks - y).mean()),
-        float(risks.mean()),
-        float(y.mean()),
-        float(np.abs((best.risks if (best := line or level) else y.mean()) - risks).mean())
-        / max(min(y.mean(), 1 - y.mean()), RISK_LIMIT),
+        float(np.average(np.square(risks - y), weights=weights)),
+        mean_risk,
+        observed,
+        float(np.average(gaps, weights=weights)) / max(min(observed, 1 - observed), RISK_LIMIT),
     )
 
 
-def calibration_line(y: Ints, risks: Floats) -> tuple[float, float]:
+def calibration_line(y: Ints, risks: Floats, weights: Floats | None = None) -> tuple[float, float]:
     """The intercept and slope of `calibration` alone; NaN for None."""
-    level, line = _fits(y, risks)
+    y, risks, _, weights = _known(y, risks, None, weights)
+    level, line = _fits(y, risks, weights)
     return level.estimate if level else np.nan, line.estimate if line else np.nan
 
 
-def calibration_curve(y: Ints, risks: Floats, units: Ints | None = None) -> tuple[CalibrationBin, ...]:
+def _known(
+    y: Ints, risks: Floats, units: Ints | None, weights: Floats | None
+) -> tuple[Ints, Floats, Ints, Floats]:
+    at = np.arange(len(y)) if weights is None else np.flatnonzero(weights)
+    return (
+        y[at],
+        risks[at],
+        at if units is None else units[at],
+        np.ones(len(y)) if weights is None else weights[at],
+    )
+
+
+def calibration_curve(
+    y: Ints, risks: Floats, units: Ints | None = None, weights: Floats | None = None
+) -> tuple[CalibrationBin, ...]:
     """Up to ten bins of like size, with at least ten patients each. Equal risks stay together."""
+    y, risks, units, weights = _known(y, risks, units, weights)
     order = np.argsort(risks, kind="stable")
-    y, risks, patient = y[order], risks[order], order if units is None else units[order]
+    y, risks, patient, weights = y[order], risks[order], units[order], weights[order]
 
     def patients(start: int, stop: int) -> int:
         return len(np.unique(patient[start:stop]))
@@ -149,8 +173,8 @@ def calibration_curve(y: Ints, risks: Floats, units: Ints | None = None) -> tupl
     worth = 1 / np.bincount(patient)[patient]
     return tuple(
         CalibrationBin(
-            float(risks[start:stop].mean()),
-            wilson_interval(float(y[start:stop].mean()), float(worth[start:stop].sum())),
+            float(np.average(risks[start:stop], weights=weights[start:stop])),
+            share_interval(y[start:stop], weights[start:stop], worth[start:stop]),
             patients(start, stop),
         )
         for start, stop in pairwise([*edges, len(y)] if count else [])
@@ -164,6 +188,7 @@ class _Fit:
     y: Ints
     z: Floats
     offset: Floats
+    weights: Floats
     solution: Solution
 
     @property
@@ -182,44 +207,56 @@ class _Fit:
     def interval(self, units: Ints | None) -> Interval:
         """From the sandwich variance, which holds for repeated patients and for a line that fits badly."""
         design = np.column_stack([self.z, np.ones(len(self.y))])
-        covariances = covariance(design, self.log_odds)[0]
-        influence = design @ covariances * (self.y - self.risks)
+        covariances = covariance(design * np.sqrt(self.weights)[:, None], self.log_odds)[0]
+        influence = design @ covariances * (self.y - self.risks) * self.weights
         estimate = from_influence(self.estimate, influence, units)
         return estimate.at_least(float(np.sqrt(covariances[0]))).interval()
 
 
-def _fits(y: Ints, risks: Floats) -> tuple[_Fit | None, _Fit | None]:
+def _fits(y: Ints, risks: Floats, weights: Floats) -> tuple[_Fit | None, _Fit | None]:
     """With the slope held at 1, and with it free."""
     log_odds = logit(risks, RISK_LIMIT)
     # No intercept moves a risk of 0 or 1. If the others cannot make up the events, it would only measure
     # `RISK_LIMIT`.
     reachable = (risks >= 1).sum() < y.sum() < (risks > 0).sum()
-    return _fit(y, np.empty((len(y), 0)), log_odds) if reachable else None, _line(y, log_odds)
+    return _fit(y, np.empty((len(y), 0)), log_odds, weights) if reachable else None, _line(
+        y, log_odds, weights
+    )
 
 
-def _line(y: Ints, log_odds: Floats) -> _Fit | None:
+def _line(y: Ints, log_odds: Floats, weights: Floats) -> _Fit | None:
     events, others = log_odds[y == 1], log_odds[y == 0]
     if not len(events) or not len(others) or log_odds.std() < LEAST_SPREAD:
         return None
     if events.min() >= others.max() or events.max() <= others.min():
         return None
-    return _fit(y, log_odds[:, None], np.zeros(len(y)))
+    return _fit(y, log_odds[:, None], np.zeros(len(y)), weights)
 
 
-def _fit(y: Ints, z: Floats, offset: Floats) -> _Fit | None:
-    solution = fit_logistic(z, y, offset=offset)
-    return _Fit(y, z, offset, solution) if solution.converged else None
+def _fit(y: Ints, z: Floats, offset: Floats, weights: Floats) -> _Fit | None:
+    solution = fit_logistic(z, y, weights, offset=offset)
+    return _Fit(y, z, offset, weights, solution) if solution.converged else None
 
 
-def net_benefit(y: Ints, risks: Floats, thresholds: Sequence[float] = THRESHOLDS) -> Floats:
+def net_benefit(
+    y: Ints, risks: Floats, thresholds: Sequence[float] = THRESHOLDS, weights: Floats | None = None
+) -> Floats:
     """Vickers and Elkin 2006. A risk at or above the threshold is treated."""
     at = np.asarray(thresholds, dtype=float)
-    found, alarms = (len(each) - np.sort(each).searchsorted(at) for each in (risks[y == 1], risks[y == 0]))
-    return (found - alarms * at / (1 - at)) / len(y)
+    order, weights = np.argsort(risks), np.ones(len(y)) if weights is None else weights
+    untreated = risks[order].searchsorted(at)
+    found, alarms = (
+        np.append((weights * each)[order][::-1].cumsum()[::-1], 0)[untreated] for each in (y, 1 - y)
+    )
+    return (found - alarms * at / (1 - at)) / weights.sum()
 
 
-def decision_curve(y: Ints, risks: Floats, thresholds: Sequence[float] = THRESHOLDS) -> DecisionCurve:
-    model, everyone = (net_benefit(y, each, thresholds).tolist() for each in (risks, np.ones(len(y))))
+def decision_curve(
+    y: Ints, risks: Floats, thresholds: Sequence[float] = THRESHOLDS, weights: Floats | None = None
+) -> DecisionCurve:
+    model, everyone = (
+        net_benefit(y, each, thresholds, weights).tolist() for each in (risks, np.ones(len(y)))
+    )
     return DecisionCurve(tuple(thresholds), tuple(model), tuple(everyone))
 
 
@@ -229,11 +266,15 @@ def costs(y: Ints, scores: Floats, cut: float | Floats, ratio: float | Floats) -
     return np.where(y == 1, ~called * ratio, called)
 
 
-def cost_curve(y: Ints, risks: Floats, ratios: Sequence[float] = RATIOS) -> CostCurve:
-    prevalence = float(y.mean())
+def cost_curve(
+    y: Ints, risks: Floats, ratios: Sequence[float] = RATIOS, weights: Floats | None = None
+) -> CostCurve:
+    prevalence = float(np.average(y, weights=weights))
     return CostCurve(
         tuple(map(float, ratios)),
-        tuple(float(costs(y, risks, 1 / (1 + ratio), ratio).mean()) for ratio in ratios),
+        tuple(
+            float(np.average(costs(y, risks, 1 / (1 + ratio), ratio), weights=weights)) for ratio in ratios
+        ),
         (1 - prevalence,) * len(ratios),
         tuple(prevalence * ratio for ratio in ratios),
     )

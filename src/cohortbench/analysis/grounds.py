@@ -12,6 +12,7 @@ from cohortbench.analysis.predicted import Predicted
 from cohortbench.analysis.results import Comparison
 from cohortbench.arrays import Floats, Ints
 from cohortbench.config.sections import CutOff
+from cohortbench.engine.weighing import event_rate
 from cohortbench.models.finishing import Finish, HeldOut, needs_held_out
 
 MOST_POOLED = 10  # training sets whose inner folds stand for the development rows
@@ -30,7 +31,7 @@ class Grounds:
         if self.assessment and needs_held_out(cell.cell, cut_off):
             y, rows = self.assessment.y, self.assessment.rows
             # A patient counts once, however often scored.
-            held_out = HeldOut(self.scores(cell), y, 1 / np.bincount(rows)[rows])
+            held_out = HeldOut(self.scores(cell), y, self.assessment.weights / np.bincount(rows)[rows])
         return Finish.of(cell.cell, held_out, bool(cell.record.probabilities), cut_off, self.event_rate)
 
     def finished(self, cell: Candidate, cut_off: CutOff) -> Predicted:
@@ -56,9 +57,7 @@ class Replay:
             return self._inside(
                 range(min(1 if by.fixed_test else MOST_POOLED, len(splits.inner))), splits.development.rows
             )
-        assessment = Assessment.by_patients(
-            self._comparison.cohort, [each.test for each in splits.outer], splits.repeats
-        )
+        assessment = Assessment.by_patients(self._comparison.cohort, splits.outer, splits.repeats)
         return Grounds(
             self._rate(splits.development.rows), assessment, lambda cell: np.concatenate(self._outer(cell))
         )
@@ -81,7 +80,7 @@ class Replay:
         repeats = [(each, split.repeat) for each in outer for split in self._splits.inner[each]]
         assessment = None
         if places:
-            tests = [self._splits.every_inner[at].test for at in places]
+            tests = [self._splits.every_inner[at] for at in places]
             numbers = np.unique(repeats, axis=0, return_inverse=True)[1].ravel()
             assessment = Assessment.by_patients(self._comparison.cohort, tests, numbers)
         return Grounds(
@@ -91,4 +90,4 @@ class Replay:
         )
 
     def _rate(self, rows: Ints) -> float:
-        return float(self._comparison.cohort.y[rows].mean())
+        return event_rate(self._comparison.cohort, rows)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
-from cohortbench.arrays import Floats, Ints
+from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.metrics.ranking import auc_influence
 from cohortbench.specs.metrics import UNIT, Bounds
 
@@ -135,3 +135,12 @@ def wilson_interval(share: float, count: float) -> Interval:
     pull = float(ndtri(1 - TAIL)) ** 2 / count
     centre, reach = share + pull / 2, math.sqrt(pull * share * (1 - share) + pull**2 / 4)
     return Interval(share, max((centre - reach) / (1 + pull), 0.0), min((centre + reach) / (1 + pull), 1.0))
+
+
+def share_interval(flags: Ints | Flags, weights: Floats, worth: Floats) -> Interval:
+    """Wilson's, for as many patients as the weights amount to (Kish 1965).
+
+    `worth` adds up to 1 per patient.
+    """
+    count = worth.sum() * weights.sum() ** 2 / (len(weights) * (weights @ weights))
+    return wilson_interval(float(np.average(flags, weights=weights)), float(count))

@@ -10,8 +10,9 @@ from cohortbench.analysis.blanks import telling_blanks
 from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.choosing import Standings
 from cohortbench.analysis.curves import roc_curve
+from cohortbench.analysis.follow_up import judge_follow_up
 from cohortbench.analysis.grounds import Replay
-from cohortbench.analysis.inference import Interval, wilson_interval
+from cohortbench.analysis.inference import Interval, share_interval
 from cohortbench.analysis.predicted import Predicted
 from cohortbench.analysis.recommending import Challenger, recommend
 from cohortbench.analysis.results import Comparison
@@ -30,25 +31,28 @@ def judge_model(
     assessment: Assessment,
 ) -> tuple[Recommended, Predicted] | Unanswered:
     """With the nested predictions on which the estimates rest."""
-    if (additive := comparison.companions.get("additive")) is None:
+    if not (companions := comparison.companions):
         return Unanswered("A paper's design recommends no model.")
-    if not additive.ok:
-        return Unanswered(f"The additive model has no score: {additive.record.reason}")
-    own = [each for each in (additive, comparison.companions.get("blend")) if each and each.ok]
+    # Cox regression is as simple as the additive model, and learns from the censored too.
+    censored = not comparison.cohort.outcome.known[comparison.splits.development.rows].all()
+    names = ("cox", "additive", "blend", "xgboost_cox") if censored else ("additive", "blend")
+    own = [companions[name] for name in names if name in companions and companions[name].ok]
+    if not own:
+        return Unanswered(f"The additive model has no score: {companions['additive'].record.reason}")
     search = standings and _search(standings, own)
     picks = search.picks if search and search.picks else [None] * len(assessment.positions)
 
     def challengers(winner: Candidate | None) -> Iterator[Challenger]:
-        yield from map(Challenger, own[1:])
-        if search and winner and comparison.splits.inner:
+        yield from (Challenger(each, len(own) - 1) for each in own[1:])
+        if search and winner:
             yield Challenger(winner, len(search.cells))
 
     replayed = zip(replay.trainings(), picks, strict=True)
     nested = replay.predicted(
-        [recommend(each, additive, [*challengers(pick)], study)[:2] for each, pick in replayed]
+        [recommend(each, own[0], [*challengers(pick)], study)[:2] for each, pick in replayed]
     )
     final = [*challengers(search.best if search else None)]
-    cell, finish, challenges = recommend(replay.development, additive, final, study)
+    cell, finish, challenges = recommend(replay.development, own[0], final, study)
     auc, log_loss, brier = (
         assessment.interval(each, assessment.score(each, nested)) for each in (AUC, LOG_LOSS, BRIER)
     )
@@ -68,6 +72,7 @@ def judge_model(
         rivals=rivals_of(comparison, AUC, nested, assessment)[0] if auc else (),
         test_sets=set_scores(comparison, AUC, nested, assessment),
         roc=roc_curve(assessment.folds(nested.scores)),
+        follow_up=judge_follow_up(comparison, nested, assessment),
         telling_blanks=telling_blanks(comparison.cohort, comparison.splits.development.rows),
     )
     return model, nested
@@ -85,11 +90,17 @@ def _search(standings: Standings, own: list[Candidate]) -> Standings | None:
 def at_cut_off(flagged: Flags, assessment: Assessment) -> AtCutOff:
     """A patient counts once in each interval, however many rows or repeats they have."""
     at = assessment.counted
-    flagged, event, units = flagged[at], assessment.y[at] == 1, assessment.units[at]
+    at = at[assessment.weights[at] > 0]
+    flagged, event, units, weights = (
+        flagged[at],
+        assessment.y[at] == 1,
+        assessment.units[at],
+        assessment.weights[at],
+    )
     worth = 1 / np.bincount(units)[units]
 
     def rate(right: Flags, among: Flags) -> Interval | None:
-        return wilson_interval(float(right[among].mean()), float(worth[among].sum())) if among.any() else None
+        return share_interval(right[among], weights[among], worth[among]) if among.any() else None
 
     rates = rate(flagged, event), rate(~flagged, ~event), rate(event, flagged), rate(~event, ~flagged)
-    return AtCutOff(*rates, float(flagged.mean()))
+    return AtCutOff(*rates, float(np.average(flagged, weights=weights)))

@@ -20,7 +20,7 @@ from cohortbench.analysis.curves import Numbers, calibration_line, costs
 from cohortbench.analysis.pairing import adjusted, controls, mean_auc, models_by_method, paired, pairs_of
 from cohortbench.analysis.predicted import predicted
 from cohortbench.analysis.results import Comparison
-from cohortbench.arrays import Floats, Ints
+from cohortbench.arrays import Floats
 from cohortbench.config.sections import Metric
 
 DEFAULT_RATIOS = (10.0, 50.0, 100.0, 150.0, 200.0)
@@ -97,8 +97,10 @@ class _Judge:
                 squared[at] += np.square(risks - y)
             cost[2] += costs(y, own.scores, own.cuts, ratios)
             if twin not in self.summaries:
-                self.summaries[twin] = _summary(y, plain)
-            summaries.append((self.summaries[twin], _summary(y, own.scores), _summary(y, own.risks)))
+                self.summaries[twin] = _summary(assessment, plain)
+            summaries.append(
+                (self.summaries[twin], _summary(assessment, own.scores), _summary(assessment, own.risks))
+            )
         cost, squared = cost / len(pairs), squared / len(pairs)
         return RiskEffect(
             len(pairs),
@@ -138,9 +140,16 @@ class _Judge:
         )
 
 
-def _summary(y: Ints, risks: Floats) -> Floats:
+def _summary(assessment: Assessment, risks: Floats) -> Floats:
     """The fields of `RiskSummary` for one pipeline."""
-    return np.array([*calibration_line(y, risks), np.square(risks - y).mean(), risks.mean()])
+    y, weights = assessment.y, assessment.weights
+    return np.array(
+        [
+            *calibration_line(y, risks, weights),
+            np.average(np.square(risks - y), weights=weights),
+            risks.mean(),
+        ]
+    )
 
 
 def _over_pipelines(summaries: Floats) -> RiskSummary:

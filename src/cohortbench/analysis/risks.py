@@ -9,7 +9,6 @@ from cohortbench.analysis.assessment import AUC, Assessment
 from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.curves import calibration, cost_curve, decision_curve
 from cohortbench.analysis.grounds import Replay
-from cohortbench.analysis.inference import wilson_interval
 from cohortbench.analysis.predicted import Predicted
 from cohortbench.analysis.results import Comparison
 from cohortbench.config.sections import CutOff
@@ -18,7 +17,7 @@ from cohortbench.models.finishing import gives_risks
 
 
 def judge_risks(comparison: Comparison, nested: Predicted, assessment: Assessment) -> Risks:
-    y, risks, baseline = assessment.y, nested.risks, comparison.baseline
+    y, weights, risks, baseline = assessment.y, assessment.weights, nested.risks, comparison.baseline
     plain = baseline.predictions().scores if baseline and baseline.ok else None
     recalibrated = sum(not gives_risks(each.cell) for each in nested.cells)
     note = (
@@ -26,11 +25,11 @@ def judge_risks(comparison: Comparison, nested: Predicted, assessment: Assessmen
         "stood. They were recalibrated inside the training rows, as a saved model's are."
     )
     return Risks(
-        calibration=calibration(y, risks, assessment.units),
-        decision=decision_curve(y, risks),
-        cost=cost_curve(y, risks),
-        baseline_decision=None if plain is None else decision_curve(y, plain),
-        baseline_cost=None if plain is None else cost_curve(y, plain),
+        calibration=calibration(y, risks, assessment.units, weights),
+        decision=decision_curve(y, risks, weights=weights),
+        cost=cost_curve(y, risks, weights=weights),
+        baseline_decision=None if plain is None else decision_curve(y, plain, weights=weights),
+        baseline_cost=None if plain is None else cost_curve(y, plain, weights=weights),
         notes=(note,) if recalibrated else (),
     )
 
@@ -73,7 +72,7 @@ def _subgroup(column: str, level: str, nested: Predicted, assessment: Assessment
         rows,
         events,
         auc=assessment.interval(AUC, assessment.auc(nested.scores)),
-        observed=wilson_interval(events / rows, assessment.patients),
+        observed=assessment.observed,
         mean_risk=float(
             np.average(nested.risks[assessment.counted], weights=1 / np.bincount(scored)[scored])
         ),

@@ -22,7 +22,7 @@ NOT_NESTED = (
 
 def count_events(comparison: Comparison, assessment: Assessment) -> Events:
     cohort, rows = comparison.cohort, comparison.splits.development.rows
-    rarer = rarer_count(cohort.y[rows], None if cohort.groups is None else cohort.groups[rows])
+    rarer = rarer_count(cohort.outcome.strata[rows], None if cohort.groups is None else cohort.groups[rows])
     parameters = sum(
         max(len(column.levels) - 1, 0) if column.kind == "nominal" else 1 for column in cohort.columns
     )
@@ -38,6 +38,7 @@ def count_events(comparison: Comparison, assessment: Assessment) -> Events:
         needed=EVENTS_NEEDED,
         too_few_to_choose=rarer < EVENTS_NEEDED,
         too_few_to_test=assessment.rarer < EVENTS_NEEDED,
+        censored_dropped=cohort.horizon.dropped if cohort.horizon else 0,
     )
 
 

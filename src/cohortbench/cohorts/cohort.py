@@ -59,6 +59,32 @@ class ClinicalScore:
 
 
 @dataclass(frozen=True, eq=False)
+class CensoringColumn:
+    """Censoring may well depend on it: a site's code, or the time of entry."""
+
+    name: str
+    values: NDArray[np.float64]
+    nominal: bool
+    is_predictor: bool = False
+
+
+@dataclass(frozen=True)
+class Horizon:
+    value: float
+    unit: str  # such as "days"; empty where nothing says
+    column: str
+    dropped: int = 0  # patients censored before it and left out
+
+    @property
+    def shown(self) -> str:
+        return (
+            f"{self.value:,.12g} {self.unit}"
+            if self.unit
+            else f"{self.value:,.12g} (in the unit of '{self.column}')"
+        )
+
+
+@dataclass(frozen=True, eq=False)
 class Cohort:
     """Rows in file order, then those of any external cohorts. Blanks are NaN.
 
@@ -79,6 +105,9 @@ class Cohort:
     scores: tuple[ClinicalScore, ...] = ()
     left_out: dict[str, str] = field(default_factory=dict)  # column name: why it is no predictor
     notes: tuple[str, ...] = ()  # for the run and the report: never a patient's value
+    exclusions: tuple[tuple[int, str], ...] = ()  # rows left out: how many, and which
+    horizon: Horizon | None = None
+    censoring_by: tuple[CensoringColumn, ...] = ()
 
     @property
     def y(self) -> NDArray[np.int64]:

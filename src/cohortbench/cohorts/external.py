@@ -61,9 +61,15 @@ def at_same_horizon(own: Dataset, development: Dataset, records: Records, findin
         )
         return own
     censored = own.censored if "censored" in own.model_fields_set else development.censored
-    return own.model_copy(
-        update={"time": development.time, "horizon": development.horizon, "censored": censored}
+    taken = {key: getattr(development, key) for key in ("time", "horizon", "time_unit")}
+    # Only a value that this file has can be asked of it.
+    status = records.find(own.outcome or "")
+    competing = development.competing and tuple(
+        each for each in development.competing if status is not None and status.among([each]).any()
     )
+    if development.competing and not competing:
+        competing = None  # it may call them otherwise, and then has to say so
+    return own.model_copy(update=taken | {"censored": censored, "competing": competing})
 
 
 def check_independent(development: SourceRows, external: SourceRows, findings: Findings) -> None:

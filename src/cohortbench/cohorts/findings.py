@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from cohortbench.errors import UserError
+from cohortbench.words import counted
 
+FOLLOW_UP_TIME = "the follow-up time"
 MAX_SHOWN = 40
 # Reasons to leave a column out that lose nothing.
 IDENTIFIER, DATE, BOOKKEEPING = "an identifier", "a date", "REDCap's bookkeeping"
@@ -43,6 +45,13 @@ class Findings:
     remedies: list[Remedy] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
+    exclusions: list[tuple[int, str]] = field(default_factory=list)
+
+    def exclude(self, count: int, which: str, remark: str = "") -> None:
+        """`which` follows a number of rows, as in "with no outcome"."""
+        if count:
+            self.exclusions.append((int(count), which))
+            self.notes.append(f"Left out: {counted(int(count), 'row')} {which}. {remark}".strip())
 
     def problem(self, message: str, remedy: Remedy | None = None) -> None:
         self.problems.append(message)
@@ -60,6 +69,7 @@ class Findings:
     def absorb(self, other: "Findings") -> None:
         self.problems += [f"{other.subject}: {each}" for each in other.problems]
         self.notes += [f"{other.subject}: {each}" for each in other.notes]
+        self.exclusions += [(count, f"{which} ({other.subject})") for count, which in other.exclusions]
 
     def error(self) -> CohortError:
         problems = list(dict.fromkeys(self.problems))

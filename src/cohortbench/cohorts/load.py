@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cohortbench.cohorts.apply import patients_of, prepared
+from cohortbench.cohorts.censoring_columns import censoring_columns, without_unreached
 from cohortbench.cohorts.checks.duplicates import group_copies
 from cohortbench.cohorts.checks.identifiers import ask_for_group, named_as_patient, read_groups, renumbered
 from cohortbench.cohorts.checks.leaks import check_leaks
@@ -16,11 +17,12 @@ from cohortbench.cohorts.checks.unknowns import check_unknowns
 from cohortbench.cohorts.cleaning.events import joined
 from cohortbench.cohorts.cleaning.settings import cleaned, within_range
 from cohortbench.cohorts.clinical_scores import read_scores
-from cohortbench.cohorts.cohort import Categories, Cohort, Column
+from cohortbench.cohorts.cohort import Categories, CensoringColumn, Cohort, Column, Horizon
 from cohortbench.cohorts.columns import Predictors, choose_predictors
 from cohortbench.cohorts.external import SourceRows, at_same_horizon, check_independent, inherit
-from cohortbench.cohorts.findings import Findings
-from cohortbench.cohorts.outcome import OutcomeColumn, read_outcome
+from cohortbench.cohorts.findings import FOLLOW_UP_TIME, Findings
+from cohortbench.cohorts.follow_up import supports
+from cohortbench.cohorts.outcome import read_outcome
 from cohortbench.cohorts.partition import (
     DEVELOPMENT,
     check_sides,
@@ -36,14 +38,15 @@ from cohortbench.cohorts.subgroups import read_subgroups, stacked
 from cohortbench.cohorts.values import Values
 from cohortbench.config.datasets import EVERY_COLUMN, Dataset
 from cohortbench.errors import UserError
-from cohortbench.outcomes import Outcome
+from cohortbench.outcomes import FollowUp
+from cohortbench.outcomes import joined as joined_outcomes
 from cohortbench.plan.cohort_specs import CohortSpec
 from cohortbench.plan.sources import Source, joint_digest
 from cohortbench.words import listing
 
 _NAMING = (
     *("predictors", "drop", "keep", "always_keep", "numeric", "nominal", "ordinal"),
-    *("range", "missing", "recode", "labels"),
+    *("range", "missing", "recode", "labels", "censoring_by"),
 )
 
 
@@ -60,11 +63,18 @@ def load(cohort_spec: CohortSpec) -> Cohort:
     if cohort_spec.external:
         names = (DEVELOPMENT, *(part.name for part in parts[1:]))
         sides = Categories(names, np.repeat(np.arange(len(parts)), [len(part.x) for part in parts]))
-    y = np.concatenate([part.outcome.y for part in parts])
+    outcome = joined_outcomes([part.outcome.values for part in parts])
+    y, extra = outcome.event, len(outcome) - len(development.x)
     if sides:
         check_sides(sides, y, cohort_spec.site is not None, findings)
     scores = read_scores(parts, findings)
     groups = _stacked_groups(parts)
+    censoring_by: tuple[CensoringColumn, ...] = ()
+    if isinstance(own := development.outcome.values, FollowUp) and not own.known.all():
+        by = partition_column(cohort_spec)
+        censoring_by = censoring_columns(development.records, own, development.settings, by, findings)
+        if sides and not cohort_spec.site and not cohort_spec.external:
+            _check_follow_up(sides, own, findings)
     subgroups = read_subgroups(parts, groups, cohort_spec.public, findings)
     findings.stop_on_problems()
     return Cohort(
@@ -72,17 +82,22 @@ def load(cohort_spec: CohortSpec) -> Cohort:
         x=np.ascontiguousarray(
             np.concatenate([part.x for part in parts]) if cohort_spec.external else development.x
         ),
-        outcome=Outcome(y),
+        outcome=outcome,
         columns=columns,
         outcome_name=development.outcome.name,
         outcome_values=stacked([part.outcome.labels for part in parts]),
-        external_rows=len(y) - len(development.x),
+        external_rows=extra,
         groups=groups,
         partition=sides,
         subgroups=subgroups,
         scores=scores,
         left_out=findings.left_out,
         notes=tuple(findings.notes),
+        exclusions=tuple(findings.exclusions),
+        horizon=_horizon(parts),
+        censoring_by=tuple(
+            replace(each, values=np.append(each.values, np.full(extra, np.nan))) for each in censoring_by
+        ),
     )
 
 
@@ -108,7 +123,7 @@ def _development(
     )
     jobs = {
         partition_column(cohort_spec): "the column that validation splits by",
-        settings.time: "the follow-up time",
+        settings.time: FOLLOW_UP_TIME,
         None
         if records.spelt([settings.group]) & records.spelt(settings.keep)
         else settings.group: "the `group` column",
@@ -128,7 +143,10 @@ def _development(
         sides = read_partition(records, cohort_spec, findings)
     if outcome is None:
         raise findings.error()
-    check_leaks(predictors, outcome.y, records.spelt([*settings.keep, *settings.always_keep]), findings)
+    vouched = records.spelt([*settings.keep, *settings.always_keep])
+    if isinstance(outcome.values, FollowUp) and not outcome.values.known.all():
+        predictors = without_unreached(predictors, outcome.values, vouched, findings)
+    check_leaks(predictors, outcome.y, vouched, findings)
     if predictors.columns:
         groups = group_copies(predictors.x, outcome.y, groups, findings)
         _check_patients(predictors, outcome.y, groups, findings)
@@ -146,16 +164,29 @@ def _development(
             )
     part = SourceRows(source.name, settings, records, outcome, x, groups)
     if sides and not (placed := sides.codes >= 0).all():
-        labels = Categories(outcome.labels.names, outcome.labels.codes[placed])
         part = replace(
             part,
             records=records.take(placed),
-            outcome=OutcomeColumn(outcome.name, outcome.y[placed], labels),
+            outcome=outcome.rows(placed),
             x=part.x[placed],
             groups=None if groups is None else renumbered(groups[placed]),
         )
         sides = Categories(sides.names, sides.codes[placed])
     return part, columns, sides
+
+
+def _horizon(parts: list[SourceRows]) -> Horizon | None:
+    found = [each for part in parts if (each := part.outcome.horizon)]
+    return replace(found[0], dropped=sum(each.dropped for each in found)) if found else None
+
+
+def _check_follow_up(sides: Categories, outcome: FollowUp, findings: Findings) -> None:
+    for code, name in enumerate(sides.names):
+        if not supports(outcome.rows(sides.codes == code)):
+            findings.problem(
+                f"Too few patients of the validation set '{name}' are followed to the horizon. Choose a "
+                "shorter `horizon`, or other rows under `validation`."
+            )
 
 
 def _check_patients(

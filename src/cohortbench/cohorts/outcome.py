@@ -1,21 +1,23 @@
 """Which rows have the event."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cohortbench.cohorts.checks.unknowns import far_codes, is_code_among, is_code_word
 from cohortbench.cohorts.cleaning.spellings import meanings
-from cohortbench.cohorts.cohort import OTHER, Categories
+from cohortbench.cohorts.cohort import OTHER, Categories, Horizon
 from cohortbench.cohorts.findings import Findings, ProblemError, Remedy
+from cohortbench.cohorts.follow_up import read_follow_up, states
 from cohortbench.cohorts.pooling import is_rare
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.values import Values, folded, is_numeral, spelt
 from cohortbench.config.datasets import Dataset
 from cohortbench.errors import UserError, unknown
 from cohortbench.limits import FEWEST_SHOWN
+from cohortbench.outcomes import Outcome
 from cohortbench.words import counted, listing
 
 MAX_VALUES = 30
@@ -25,8 +27,18 @@ _GUESSED = frozenset({"0", "1", "true", "false", "yes", "no"})
 @dataclass(frozen=True, eq=False)
 class OutcomeColumn:
     name: str
-    y: NDArray[np.int64]
+    values: Outcome
     labels: Categories
+    horizon: Horizon | None
+
+    @property
+    def y(self) -> NDArray[np.int64]:
+        return self.values.event
+
+    def rows(self, kept: NDArray[np.bool_]) -> "OutcomeColumn":
+        return replace(
+            self, values=self.values.rows(kept), labels=replace(self.labels, codes=self.labels.codes[kept])
+        )
 
 
 def read_outcome(
@@ -40,28 +52,25 @@ def read_outcome(
         column = records.column(settings.outcome or "", "outcome")
         if column.blank.all():
             raise UserError(f"The outcome '{column.name}' is blank in every row. Name another `outcome`.")
-        if blank := int(column.blank.sum()):
-            findings.notes.append(f"Left out: {counted(blank, 'row')} with no outcome.")
+        findings.exclude(column.blank.sum(), "with no outcome")
         _check_other_rows(records, column, settings, findings)
         records = records.take(~column.blank)
         column = records.columns[column.name]
         event = _events(column, settings, every_positive)
         labels, meaning = _meaning(column, event, public)
-        findings.notes.append(meaning)
-        if settings.time and settings.horizon:
-            known, event = _at_horizon(
-                records, event, settings.time, settings.horizon, settings.censored, findings
-            )
-            records, event = records.take(known), event[known]
-            limit = spelt(settings.horizon)
-            labels = Categories((f"no event by {limit}", f"event by {limit}"), event.astype(np.int64))
+        outcome, horizon = Outcome(event.astype(np.int64)), None
+        if settings.time:
+            records, outcome, horizon = read_follow_up(records, column, event, settings, findings)
+            labels, event = states(outcome, horizon), outcome.event[outcome.known] == 1
+        else:
+            findings.notes.append(meaning)
         if event.all() or not event.any():
             raise UserError(
                 f"{'Every' if event.any() else 'No'} row has the event: the outcome '{column.name}' has the "
                 f"values {listing(column.labels.names)}. Both events and non-events are needed; check "
                 "`positive`."
             )
-        return records, OutcomeColumn(column.name, event.astype(np.int64), labels)
+        return records, OutcomeColumn(column.name, outcome, labels, horizon)
     return records, None
 
 
@@ -98,7 +107,9 @@ def _events(column: Values, settings: Dataset, every_positive: bool) -> NDArray[
     names, counts = column.labels.names, np.bincount(column.labels.codes)
     event = column.among(settings.positive or [True], or_synonyms=True)
     is_event = np.bincount(column.labels.codes, event) > 0
-    _refuse_odd_values(column, is_event, counts, bool(settings.positive))
+    # A competing event may well be rare, or a code unlike the others.
+    competes = np.bincount(column.labels.codes, column.among(settings.competing or ())) > 0
+    _refuse_odd_values(column, is_event | competes, counts, bool(settings.positive) and not settings.time)
     if not settings.positive and not {folded(name) for name in names} <= _GUESSED:
         values = ", ".join(
             f"{_described(column, name)} ({counted(count, 'row')})"
@@ -172,31 +183,3 @@ def _meaning(column: Values, event: NDArray[np.bool_], public: bool) -> tuple[Ca
         sides.append(listing(shown, MAX_VALUES, quote=False))
     sentence = f"The event is '{column.name}' = {sides[0]}; no event is {sides[1]}."
     return Categories(tuple(distinct), np.array(list(map(distinct.index, names)))[labels.codes]), sentence
-
-
-def _at_horizon(
-    records: Records, event: NDArray[np.bool_], name: str, horizon: float, censored: str, findings: Findings
-) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Whose state at the horizon is known, and who had the event by then."""
-    time = records.column(name, "time")
-    if (wrong := time.is_word | (time.numbers < 0)).any():
-        raise UserError(
-            f"`time` must be the length of follow-up, in the unit of `horizon`, but '{time.name}' has "
-            f"{records.examples(time, wrong)}. Correct them, or list them under `missing`."
-        )
-    early = ~event & (time.numbers < horizon)
-    if early.any() and censored == "stop":
-        findings.problem(
-            f"Follow-up of {counted(int(early.sum()), 'patient')} was censored before the horizon of "
-            f"{spelt(horizon)}, so they cannot count as survivors. Set `censored: drop` to leave them out, "
-            "or choose a shorter `horizon`."
-        )
-    elif early.any():
-        findings.notes.append(
-            f"Left out: {counted(int(early.sum()), 'patient')} censored before the horizon. The event rate "
-            "of those who remain overstates the true risk."
-        )
-    if time.blank.any():
-        findings.notes.append(f"Left out: {counted(int(time.blank.sum()), 'row')} with no follow-up time.")
-    findings.notes.append(f"An event counts if '{time.name}' is at most {spelt(horizon)}.")
-    return ~early & ~time.blank, event & (time.numbers <= horizon)

@@ -13,7 +13,6 @@ from cohortbench.cohorts.values import Values, spelt
 from cohortbench.config.protocol import ByColumn, ByTime
 from cohortbench.errors import UserError, unknown
 from cohortbench.plan.cohort_specs import CohortSpec
-from cohortbench.words import counted
 
 DEVELOPMENT = "development"
 MAX_SITES = 200
@@ -38,10 +37,7 @@ def read_partition(records: Records, cohort_spec: CohortSpec, findings: Findings
         sides = _by_time(column, records, cohort_spec.time, cohort_spec.source.settings.date_format)
     else:
         sides = _by_values(column, cohort_spec.rows) if cohort_spec.rows else _by_site(column)
-    if count := int((sides.codes < 0).sum()):
-        findings.notes.append(
-            f"Left out: {counted(count, 'row')} that '{column.name}' puts in no validation set."
-        )
+    findings.exclude((sides.codes < 0).sum(), f"that '{column.name}' puts in no validation set")
     return sides
 
 
@@ -94,11 +90,8 @@ def on_one_side(
     home = np.full(groups.max() + 1, -1)
     home[seen] = sides.codes[order[first]]
     strays = (sides.codes >= 0) & (sides.codes != home[groups])
-    if strays.any():
-        where = "at an earlier site in the file" if by_site else "among the development rows"
-        findings.notes.append(
-            f"Left out: {counted(int(strays.sum()), 'row')} of patients who are also {where}."
-        )
+    where = "at an earlier site in the file" if by_site else "among the development rows"
+    findings.exclude(strays.sum(), f"of patients who are also {where}")
     return Categories(sides.names, np.where(strays, -1, sides.codes))
 
 

@@ -7,15 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from cohortbench.cohorts.cohort import Categories, ClinicalScore, Cohort, Column
+from cohortbench.cohorts.cohort import Categories, CensoringColumn, ClinicalScore, Cohort, Column, Horizon
 from cohortbench.fingerprints import fingerprint
-from cohortbench.outcomes import Outcome
+from cohortbench.outcomes import FollowUp, Outcome
 from cohortbench.plan.cohort_specs import Checked, CohortSize, CohortSpec
 from cohortbench.store.records import DamagedError
 from cohortbench.store.sealed import write_sealed
 from cohortbench.store.writing import writing
 
-_CLASSES = {kind.__name__: kind for kind in (Cohort, Column, Categories, ClinicalScore, Outcome)}
+_CLASSES = {
+    kind.__name__: kind
+    for kind in (Cohort, Column, Categories, ClinicalScore, Outcome, FollowUp, Horizon, CensoringColumn)
+}
 
 
 def write_snapshot(cohort_spec: CohortSpec, cohort: Cohort) -> None:
@@ -58,7 +61,7 @@ def read_snapshot(cohort_spec: CohortSpec) -> Cohort:
 
 def checked(cohort_spec: CohortSpec, cohort: Cohort) -> Checked:
     columns = [(each.name, each.kind, len(each.levels), each.always_keep) for each in cohort.columns]
-    deciding = cohort.x, cohort.outcome, columns, cohort.groups, cohort.partition
+    deciding = cohort.x, cohort.outcome, columns, cohort.groups, cohort.partition, cohort.censoring_by
     return Checked(fingerprint(deciding).hex()[:20], size_of(cohort_spec, cohort))
 
 

@@ -5,8 +5,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from cohortbench.cohorts.cohort import Cohort
+from cohortbench.cohorts.cohort import Cohort, Horizon
 from cohortbench.cohorts.findings import BOOKKEEPING, DATE, IDENTIFIER, UNLISTED
+from cohortbench.cohorts.follow_up import median_follow_up
+from cohortbench.metrics.censoring import Weights
+from cohortbench.outcomes import FollowUp
 from cohortbench.words import counted, listing
 
 
@@ -20,6 +23,8 @@ def describe(cohort: Cohort) -> list[str]:
         f"{counted(len(cohort.columns), 'predictor')}: {types}.",
         _blanks(cohort),
     ]
+    if isinstance(cohort.outcome, FollowUp) and cohort.horizon:
+        lines += _follow_up(cohort.outcome.rows(cohort.own_rows), cohort.horizon)
     if cohort.groups is not None:
         lines.append(
             f"The rows form {counted(len(np.unique(cohort.groups)), 'group')}, which no split divides."
@@ -33,7 +38,8 @@ def describe(cohort: Cohort) -> list[str]:
     for score in cohort.scores:
         scored = counted(int(np.isfinite(score.values).sum()), "row")
         lines.append(f"Clinical score {score.name} on {scored}. {score.note}".strip())
-    heading = f"{cohort.name}: {counted(rows, 'row')}, {counted(events, 'event')} ({events / rows:.1%})"
+    heading = f"{cohort.name}: {counted(rows, 'row')}, {counted(events, 'event')}"
+    heading += f" ({events / rows:.1%})" * bool(cohort.outcome.known.all())
     return [heading, *(f"  {line}" for line in (*lines, *cohort.notes))]
 
 
@@ -52,6 +58,20 @@ def mostly_left_out(cohort: Cohort) -> str:
     )
     total = lost + len(cohort.columns)
     return f"Most columns of '{cohort.name}' are left out: {lost:,} of {total:,}." * (2 * lost > total)
+
+
+def _follow_up(outcome: FollowUp, horizon: Horizon) -> list[str]:
+    median, plain = median_follow_up(outcome), Weights.of(outcome, np.zeros(len(outcome), dtype=np.int64))
+    length = f"{median * horizon.value:,.4g} {horizon.unit}".strip() if median else "not reached"
+    at_risk = (
+        f"{int((outcome.time >= each).sum()):,} at {each * horizon.value:,.4g}"
+        for each in (0, 0.25, 0.5, 0.75, 1)
+    )
+    return [
+        f"Median follow-up: {length}. At risk: {', '.join(at_risk)}.",
+        f"{counted(int((~outcome.known).sum()), 'patient')} censored before the horizon, and allowed for by "
+        f"weights. The risk by then is {np.average(outcome.event, weights=plain.values):.1%}.",
+    ]
 
 
 def _blanks(cohort: Cohort) -> str:

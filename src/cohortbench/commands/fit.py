@@ -126,7 +126,7 @@ def _described(saved: SavedModel) -> list[str]:
     about = saved.about
     lines = [
         f"Fitted {about.pipeline} on {about.rows:,} rows of {about.dataset}.",
-        f"The event is '{about.outcome}' = {' or '.join(about.event)}.",
+        f"The event is {about.predicts}.",
         f"It needs {counted(len(saved.columns), 'column')}, and predicts the event above a risk of "
         f"{about.threshold:.3g}.",
     ]

@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 import yaml
 
+from cohortbench.cohorts.censoring_columns import UNREACHED
 from cohortbench.cohorts.cohort import Cohort
-from cohortbench.cohorts.findings import CohortError, Remedy
+from cohortbench.cohorts.findings import FOLLOW_UP_TIME, CohortError, Remedy
 from cohortbench.cohorts.load import load
 from cohortbench.cohorts.summary import left_out_lines, mostly_left_out
 from cohortbench.config.catalogue import catalogue
 from cohortbench.config.datasets import Dataset
 from cohortbench.config.strict import parse
+from cohortbench.engine.weighing import event_rate
 from cohortbench.errors import UserError
 from cohortbench.plan.cohort_specs import CohortSpec
 from cohortbench.plan.sources import resolve
@@ -50,6 +52,8 @@ def starter_config(
         **options,
     }
     given = {key: value for key, value in given.items() if value is not None}
+    if isinstance(horizon := given.get("horizon"), float) and horizon.is_integer():
+        given["horizon"] = int(horizon)
     cohort, remedies = _settled(name, given)
     dropped = {each.column: each.why for each in remedies if each.setting == "drop"}
     found = [
@@ -116,13 +120,16 @@ def _missing(remedies: list[Remedy]) -> dict[str, list[object]]:
 
 def _dataset(cohort: Cohort, given: dict[str, Any], remedies: list[Remedy]) -> list[str]:
     events = counted(int(cohort.y.sum()), "event")
-    lines = [f"# {counted(len(cohort.y), 'row')}, {events} ({cohort.y.mean():.1%})"]
+    lines = [
+        f"# {counted(len(cohort.y), 'row')}, {events}"
+        + f" ({cohort.y.mean():.1%})" * bool(cohort.outcome.known.all())
+    ]
     lines += [f"{key}: {_yaml(value)}" for key, value in given.items()]
     lines += [f"group: {_yaml(each.column)}  # {each.why}" for each in remedies if each.setting == "group"]
     if missing := _missing(remedies):
         lines += ["missing:", *(f"  {_yaml(name)}: {_yaml(codes)}" for name, codes in missing.items())]
     reasons = cohort.left_out | {each.column: each.why for each in remedies if each.setting == "drop"}
-    dropped = {name: why for name, why in reasons.items() if "`group`" not in why}
+    dropped = {name: why for name, why in reasons.items() if not _has_a_job(why)}
     lines += ["", "# Drop every column that was not known at the time of prediction: no check can tell."]
     lines += [
         "drop:" if dropped else "drop: []",
@@ -138,6 +145,10 @@ def _dataset(cohort: Cohort, given: dict[str, Any], remedies: list[Remedy]) -> l
     return lines
 
 
+def _has_a_job(why: str) -> bool:
+    return "`group`" in why or why in (FOLLOW_UP_TIME, UNREACHED)
+
+
 def _possible_codes(cohort: Cohort) -> list[str]:
     codes = []
     for column, cells in zip(cohort.columns, cohort.x[:5000].T, strict=True):
@@ -149,12 +160,12 @@ def _possible_codes(cohort: Cohort) -> list[str]:
 
 def _grid(cohort: Cohort) -> list[str]:
     patients = np.arange(len(cohort.y)) if cohort.groups is None else cohort.groups
-    fewest = min(len(np.unique(patients[cohort.y == outcome])) for outcome in (0, 1))
+    fewest = min(len(np.unique(patients[cohort.outcome.strata == outcome])) for outcome in (0, 1))
     if fewest < 3:
         raise UserError(
             f"Only {counted(fewest, 'patient')} had the rarer outcome. Validation needs at least 3."
         )
-    rare, large = float(cohort.y.mean()), cohort.x.size > LARGE
+    rare, large = event_rate(cohort, cohort.own_rows), cohort.x.size > LARGE
     # Trees need more events than a small cohort has, and a large one has little to gain from a penalty.
     trees = ["xgboost"] if large else ["{random_forest: {trees: 100}}", "xgboost"] * (fewest >= FEW)
     classifiers = ["logistic", *["elastic_net"] * (not large), *trees]

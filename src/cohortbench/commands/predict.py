@@ -48,9 +48,12 @@ def predict_file(
     else:
         print(text, end="")
     about = saved.about
-    event = f"'{about.outcome}' = {' or '.join(about.event)}"
     given = counted(sum(risk is not None for risk in columns["risk"]), "risk")
-    say("\n".join([*risks.notes, f"{given} of {event}. Class 1 is a risk above {about.threshold:.3g}."]))
+    say(
+        "\n".join(
+            [*risks.notes, f"{given} of {about.predicts}. Class 1 is a risk above {about.threshold:.3g}."]
+        )
+    )
     for caution in saved.cautions:
         say(caution)
 

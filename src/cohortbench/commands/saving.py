@@ -67,6 +67,7 @@ def _saved(cell: Cell, cohort: Cohort, rows: Ints, fit: Callable[[], tuple[Final
     with sharing(Memo(*memo_bytes([size_of(cell.cohort_spec, cohort)]))), logging_fits() as fit_log:
         model, needed = fit()
     events = np.unique(cohort.outcome_values.codes[rows][cohort.y[rows] == 1])
+    positive = cell.cohort_spec.source.settings.positive
     about = About(
         pipeline=cell.label,
         settings={choice.axis: choice.plain for choice in cell.choices},
@@ -75,7 +76,10 @@ def _saved(cell: Cell, cohort: Cohort, rows: Ints, fit: Callable[[], tuple[Final
         rows=len(rows),
         events=int(cohort.y[rows].sum()),
         outcome=cohort.outcome_name,
-        event=[cohort.outcome_values.names[code] for code in events],
+        event=[*map(str, positive or [1])]
+        if cohort.horizon
+        else [cohort.outcome_values.names[code] for code in events],
+        horizon=cohort.horizon.shown if cohort.horizon else None,
         threshold=float(model.risks(np.array([model.cut]))[0]),
         recalibrated=not gives_risks(cell),
         holds_patient_rows=any(each.can("keeps_rows") for each in cell.classifier.family()),

@@ -108,7 +108,10 @@ class Dataset(Reading):
     positive: Annotated[tuple[Value, ...], BeforeValidator(listed)] = ()
     time: str | None = None
     horizon: FiniteFloat | None = Field(default=None, gt=0)
-    censored: Literal["stop", "drop"] = "stop"
+    time_unit: Text | None = None
+    censored: Literal["weight", "drop", "stop"] = "weight"
+    competing: Annotated[tuple[Value, ...], BeforeValidator(listed)] | None = None
+    censoring_by: Names = ()
     group: str | None = None
     predictors: Names = ()
     drop: Names = ()
@@ -130,6 +133,9 @@ class Dataset(Reading):
             raise ConfigError("The key 'outcome' is required: name the column to predict.")
         if (self.time is None) != (self.horizon is None):
             raise ConfigError("`time` (the follow-up column) and `horizon` (in its unit) go together.")
+        for key in ("competing", "censoring_by", "time_unit"):
+            if getattr(self, key) and self.time is None:
+                raise ConfigError(f"`{key}` needs `time` (the follow-up column) and `horizon`.", (key,))
         for one, other in _EXCLUSIVE:
             if both := [name for name in getattr(self, one) if name in getattr(self, other)]:
                 raise ConfigError(f"'{both[0]}' is under both `{one}` and `{other}`. Choose one.", (other,))

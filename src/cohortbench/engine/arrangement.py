@@ -7,6 +7,7 @@ import numpy as np
 from cohortbench.arrays import Floats, Ints
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.engine.splits import Training
+from cohortbench.engine.weighing import weights_of
 from cohortbench.methods.base import Transform
 from cohortbench.methods.features import Features
 from cohortbench.methods.table import Table
@@ -69,7 +70,9 @@ def arrange(cohort: Cohort, training: Training) -> tuple[Arrangement, Table]:
     groups = (
         None if cohort.groups is None else np.unique(cohort.groups[training.rows], return_inverse=True)[1]
     )
-    table = Table(x, cohort.outcome.rows(training.rows), levels, ordinal, training.seed, groups=groups)
+    weights = weights_of(cohort, training.rows)
+    outcome = cohort.outcome.rows(training.rows)
+    table = Table(x, outcome, levels, ordinal, training.seed, weights.values if weights else None, groups)
     return Arrangement(order, recoded, codes), table.columns(order)
 
 

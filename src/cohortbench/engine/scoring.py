@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cohortbench.arrays import Floats, Ints
 from cohortbench.engine.fitting import FoldOutput
 from cohortbench.engine.pipeline import Pipeline, SplitCohort
 from cohortbench.engine.splits import Split
@@ -37,7 +38,11 @@ class MeasuredOutput:
         y, learner = split_cohort.cohort.y, pipeline.learner
         served = zip(split_cohort.splits.served_by[at], output.scores, strict=True)
         cut, probabilities = learner.cut, learner.can("probabilities")
-        return cls(output, [measure(y[split.test], scores, cut, probabilities) for split, scores in served])
+        return cls(output, [_measured(y, split, scores, cut, probabilities) for split, scores in served])
+
+
+def _measured(y: Ints, split: Split, scores: Floats, cut: float, probabilities: bool) -> Measures:
+    return measure(y[split.test], scores, cut, probabilities, split.weights.values if split.weights else None)
 
 
 def write_stopped(cell: Cell, stop: Stop) -> None:
@@ -78,7 +83,7 @@ def measure_again(cell: Cell, record: Record, split_cohort: SplitCohort) -> None
     stored, splits, y = read_predictions(cell.path, record), split_cohort.splits, split_cohort.cohort.y
     every = zip((*splits.outer, *splits.every_inner), (*stored.by_split, *stored.by_inner_split), strict=True)
     scored = {
-        split: (scores, measure(y[split.test], scores, record.cut, bool(record.probabilities)))
+        split: (scores, _measured(y, split, scores, record.cut, bool(record.probabilities)))
         for split, scores in every
     }
     _write_measured(cell, record, split_cohort, scored)

@@ -3,16 +3,20 @@
 import hashlib
 import math
 import zlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from cohortbench.arrays import Ints
+from cohortbench.arrays import Floats, Ints
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.config.protocol import Protocol, Validation
+from cohortbench.engine.weighing import weights_of
 from cohortbench.errors import UserError
 from cohortbench.methods.folds import assign_folds, most_folds
+from cohortbench.metrics.censoring import Weights
+from cohortbench.outcomes import FollowUp
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,11 @@ class Split:
     training: int  # position in `Splits.trainings`
     test: Ints
     label: str = ""  # the site or test set
+    weights: Weights | None = None  # of the test rows, where some were censored
+
+    @property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self.test)) if self.weights is None else self.weights.values
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +54,13 @@ class Splits:
     @cached_property
     def repeats(self) -> Ints:
         return np.array([split.repeat for split in self.outer])
+
+    def tested(self, y: Ints) -> tuple[float, float]:
+        """The events and the others among the patients that one repeat tests, the censored allowed for."""
+        others, events = np.sum(
+            [np.bincount(y[each.test], each.row_weights, 2) for each in self.outer], axis=0
+        ) / len(set(self.repeats))
+        return float(events), float(others)
 
     @cached_property
     def outer_trainings(self) -> frozenset[int]:
@@ -85,7 +101,35 @@ def make_splits(cohort: Cohort, protocol: Protocol) -> Splits:
     else:
         splitter.partitions()
     development = named_training("all rows", splitter.development, by.seed)
-    return Splits(tuple(splitter.trainings), tuple(splitter.outer), tuple(splitter.inner), development)
+    splits = Splits(tuple(splitter.trainings), tuple(splitter.outer), tuple(splitter.inner), development)
+    return splits if cohort.outcome.known.all() else _weighed(splits, cohort)
+
+
+def _weighed(splits: Splits, cohort: Cohort) -> Splits:
+    """Test rows are weighed within their cohort: a site, a set kept aside, or the rows that were folded.
+
+    So nothing that is chosen inside a training set depends on its test rows.
+    """
+
+    def within(rows: Ints, parts: Sequence[Split]) -> tuple[Split, ...]:
+        weights = weights_of(cohort, rows)
+        return tuple(
+            replace(each, weights=weights and weights.rows(rows.searchsorted(each.test))) for each in parts
+        )
+
+    outer = list(within(splits.development.rows, splits.outer) if not splits.outer[0].label else splits.outer)
+    for at, split in enumerate(outer):
+        if split.label:
+            own = cohort.outcome.rows(split.test)
+            # A small site may have nobody left at the horizon, and then borrows from the others.
+            alone = not isinstance(own, FollowUp) or own.reached.any() or own.known.all()
+            [outer[at]] = within(split.test if alone else splits.development.rows, [split])
+    trained_on = {
+        id(each): (splits.trainings[split.training].rows, each)
+        for split, each in zip(splits.outer, splits.inner, strict=False)
+    }
+    inner = {key: within(rows, each) for key, (rows, each) in trained_on.items()}
+    return replace(splits, outer=tuple(outer), inner=tuple(inner[id(each)] for each in splits.inner))
 
 
 def named_training(name: str, rows: Ints, seed: int) -> Training:
@@ -97,6 +141,7 @@ class _Splitter:
         self.cohort, self.by = cohort, by
         everyone = cohort.partition is None or by.site
         self.development = np.arange(len(cohort.y)) if everyone else self._in_partition(0)
+        self._strata = cohort.outcome.strata
         self.trainings: list[Training] = []
         self.outer: list[Split] = []
         self.inner: list[tuple[Split, ...]] = []
@@ -191,12 +236,10 @@ class _Splitter:
         raise UserError(f"The rarer outcome occurs in only {most} {where}, too few for {folds} folds. {fix}")
 
     def _folds(self, rows: Ints, folds: int, random: np.random.RandomState) -> Ints:
-        return assign_folds(
-            self.cohort.outcome.strata[rows] * self.by.stratify, self._groups(rows), folds, random
-        )
+        return assign_folds(self._strata[rows] * self.by.stratify, self._groups(rows), folds, random)
 
     def _most_folds(self, rows: Ints) -> int:
-        return most_folds(self.cohort.y[rows], self._groups(rows))
+        return most_folds(self._strata[rows], self._groups(rows))
 
     def _groups(self, rows: Ints) -> Ints | None:
         return None if self.cohort.groups is None else self.cohort.groups[rows]

@@ -85,7 +85,4 @@ def _unweighted(sample: Table) -> Table:
             f"As repeated rows these weights make {copies.sum():,.0f} rows, past the limit of {MAX_VALUES:,} "
             "values. Use cohortbench.classifier(name, resampling=...), which repeats nothing."
         )
-    order = sample.random("class_weight").permutation(len(sample))
-    whole = np.floor(copies)
-    whole[order] += np.diff(np.rint(np.cumsum((copies - whole)[order])), prepend=0)
-    return replace(sample, weights=None).rows(np.repeat(np.arange(len(sample)), whole.astype(np.int64)))
+    return sample.repeated(copies, "class_weight")

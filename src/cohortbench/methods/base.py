@@ -12,7 +12,7 @@ from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.features import Features, Terms
 from cohortbench.methods.table import Table
 from cohortbench.specs import REGISTRY
-from cohortbench.specs.declare import Ability, Spec
+from cohortbench.specs.declare import Ability, OutcomeKind, Spec
 
 _SPECS = {f"cohortbench.methods.{s.target}": s for specs in REGISTRY.values() for s in specs.values()}
 
@@ -186,6 +186,10 @@ class Method:
     @property
     def spec(self) -> Spec | None:
         return _SPECS.get(f"{type(self).__module__}:{type(self).__name__}")
+
+    @property
+    def outcomes(self) -> tuple[OutcomeKind, ...]:
+        return self.spec.outcomes if self.spec else ("binary",)
 
     def can(self, ability: Ability) -> bool:
         return self.spec is not None and ability in self.spec.abilities

@@ -66,6 +66,7 @@ def calibration(held_out: Floats, train: Table, how: str, from_risks: bool) -> R
         )
     from scipy.optimize import isotonic_regression
 
+    held_out, train = held_out[known := train.outcome.known], train.rows(np.flatnonzero(known))
     distinct, position = np.unique(held_out, return_inverse=True)
     weights = np.bincount(position, train.row_weights)
     steps = isotonic_regression(np.bincount(position, train.row_weights * train.y) / weights, weights=weights)

@@ -1,4 +1,4 @@
-"""Assigning rows to folds, for a study's splits and for the inner loops of methods."""
+"""Assigning rows to folds, for a study's splits and for the inner loops of methods. `y` holds strata."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ def stratified_folds(y: Ints, folds: int, random: np.random.RandomState) -> Ints
     """Each row's fold: the same as scikit-learn's shuffled `StratifiedKFold`, without its slow import."""
     fold = np.empty(len(y), dtype=np.int64)
     dealt = 0
-    for outcome in (y[0], 1 - y[0]):
+    for outcome in y[np.sort(np.unique(y, return_index=True)[1])]:
         rows = np.flatnonzero(y == outcome)
         hand = np.sort((dealt + np.arange(len(rows))) % folds)
         random.shuffle(hand)
@@ -24,7 +24,7 @@ def stratified_folds(y: Ints, folds: int, random: np.random.RandomState) -> Ints
 def grouped_folds(y: Ints, groups: Ints, folds: int, random: np.random.RandomState) -> Ints:
     """Each row's fold, with every group whole and both outcomes spread as evenly as the groups allow."""
     _, member = np.unique(groups, return_inverse=True)
-    rare = y == (2 * y.sum() <= len(y))
+    rare = y == ((y == 1).sum() <= (y == 0).sum())
     counts = np.column_stack([np.bincount(member, rare), np.bincount(member, ~rare)]).astype(np.int64)
     order = random.permutation(len(counts))
     order = order[np.lexsort((-counts[order, 1], -counts[order, 0]))]
@@ -45,14 +45,14 @@ def assign_folds(y: Ints, groups: Ints | None, folds: int, random: np.random.Ran
 def most_folds(y: Ints, groups: Ints | None) -> int:
     """The largest number of folds in which each can hold both outcomes."""
     if groups is None:
-        return int(min(y.sum(), len(y) - y.sum()))
+        return int(min((y == 1).sum(), (y == 0).sum()))
     return min(len(np.unique(groups[y == outcome])) for outcome in (0, 1))
 
 
 @shared
 def inner_folds(train: Table, folds: int) -> tuple[tuple[Ints, Ints], ...]:
     """(training rows, held-out rows) per fold: stratified, by group, and fewer where events are few."""
-    possible = most_folds(train.y, train.groups)
+    possible = most_folds(train.outcome.strata, train.groups)
     if possible < 2:
         raise Skip("An inner loop needs at least 2 patients with each outcome in every training split.")
     if possible < folds:

@@ -11,7 +11,7 @@ from cohortbench.methods.folds import inner_folds
 from cohortbench.methods.sharing import shared
 from cohortbench.methods.table import Table
 from cohortbench.specs import EVERY_CLASSIFIER
-from cohortbench.specs.declare import Ability
+from cohortbench.specs.declare import Ability, OutcomeKind
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class Learner(Classifier):
     calibrate: str = "none"
     folds: int = 5
     blanks: bool = True  # false where rows arrive imputed, which spares learning fill values for each fit
+
+    @property
+    def outcomes(self) -> tuple[OutcomeKind, ...]:
+        return ("binary", "follow-up")  # each of its steps is given what it takes
 
     def can(self, ability: Ability) -> bool:
         if ability == "probabilities" and self.calibrate != "none":

@@ -24,12 +24,28 @@ from cohortbench.methods.table import Table
 
 def readable(train: Table, method: Method) -> Table:
     """The table as the method can take it. Skips one that is past the method's size limit."""
-    spec = method.spec
-    if spec and train.outcome.kind not in spec.outcomes:
-        raise Skip(f"{spec.name} takes no {train.outcome.kind} outcome.")
+    spec, train = method.spec, _with_its_outcome(train, method)
     if spec and spec.max_rows and len(train) > spec.max_rows:
         raise Skip(f"This method takes at most {spec.max_rows:,} training rows; there are {len(train):,}.")
     return impute(train)[1] if train.has_blanks and not method.can("missing") else train
+
+
+def _with_its_outcome(train: Table, method: Method) -> Table:
+    if train.outcome.kind in method.outcomes:
+        return train
+    if train.outcome.kind == "binary":
+        raise Skip(
+            "This classifier needs each patient's follow-up: a dataset with `time` and `horizon`, and no "
+            "resampling or search around it."
+        )
+    return _at_horizon(train, method.can("weights"))
+
+
+@shared
+def _at_horizon(train: Table, weighted: bool) -> Table:
+    """The patients whose state is known. For a method without weights, each as often as they weigh."""
+    known = train.relabelled(train.y).rows(np.flatnonzero(train.outcome.known))
+    return known if weighted or known.weights is None else known.repeated(known.weights, "censoring")
 
 
 @shared
@@ -64,7 +80,8 @@ def resample(train: Table, resampling: Resampling, classifier: Classifier) -> Ta
 @shared
 def fit(train: Table, classifier: Classifier) -> Model:
     """The fitted model. If the classifier takes no blanks, neither does it: see `fit_and_score`."""
-    if train.weights is not None and not classifier.can("weights"):
+    train = _with_its_outcome(train, classifier)
+    if train.weights is not None and train.outcome.kind == "binary" and not classifier.can("weights"):
         raise Skip("The classifier takes no row weights.")
     if train.y.min() == train.y.max():
         how_often = "always" if train.y[0] else "never"

@@ -85,6 +85,12 @@ class Table:
         grouped = self if self.groups is not None else replace(self, groups=np.arange(len(self)))
         return grouped.rows(index, purpose)
 
+    def repeated(self, times: Floats, purpose: str) -> "Table":
+        """Without weights. Each row so many times, and random ones once more to make up the fractions."""
+        order, whole = self.random(purpose).permutation(len(self)), np.floor(times)
+        whole[order] += np.diff(np.rint(np.cumsum((times - whole)[order])), prepend=0)
+        return replace(self, weights=None).copies(np.repeat(np.arange(len(self)), whole.astype(np.int64)))
+
     def columns(self, index: Ints) -> "Table":
         return replace(self, x=self.x.take(index, axis=1), **self._taken("column", index))
 

@@ -15,6 +15,12 @@ def best_candidate(train: Table, learner: Learner) -> Classifier:
 
     def merit(candidate: Classifier) -> float:
         scores = held_out_scores(train, candidate, learner.resampling, learner.folds)
-        return float(np.nanmean([auc(train.y[rows], scores[rows]) for _, rows in folds]))
+        known = (rows[train.outcome.known[rows]] for _, rows in folds)
+        weights = train.weights if train.outcome.kind == "follow-up" else None
+        return float(
+            np.nanmean(
+                [auc(train.y[at], scores[at], None if weights is None else weights[at]) for at in known]
+            )
+        )
 
     return max(learner.candidates, key=merit)

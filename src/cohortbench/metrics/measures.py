@@ -23,6 +23,9 @@ def measure(
 ) -> Measures:
     """One fold; NaN where undefined. The event is predicted above the cut."""
     called = scores > cut
+    if weights is not None:
+        known = weights > 0
+        y, scores, called, weights = y[known], scores[known], called[known], weights[known]
 
     def of(spec: MetricSpec) -> float:
         if spec.pooling == "sum":

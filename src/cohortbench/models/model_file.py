@@ -45,6 +45,13 @@ class About:
     warnings: list[str]
     cautions: list[str] = field(default_factory=list)
     validation: dict[str, Any] | None = None  # of a recommended model: `model` of summary.json
+    horizon: str | None = None  # with its unit
+
+    @property
+    def predicts(self) -> str:
+        return f"'{self.outcome}' = {' or '.join(self.event)}" + (
+            f" within {self.horizon}" if self.horizon else ""
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -76,21 +76,32 @@ def plan_study(
         return Study(name, entry, cohort_specs, _design_parts(design, entry, cohort_specs, base), design, {})
     main = _part("main", Protocol(entry.validation, entry.impute), [entry], cohort_specs, base)
     in_grid = {(cell.dataset, cell.recipe): cell for cell in main.cells}
-    # Without inner folds no challenger can be judged.
-    names = ["logistic", "additive", *["blend"] * entry.validation.nested]
-    axes = (
-        [choose("selector", "none")],
-        [choose("classifier", each) for each in names],
-        [choose("resampling", "none")],
-    )
     companions = {
         each.name: {
             cell.classifier.name: in_grid.get((each.name, cell.recipe), cell)
-            for cell in grid_cells(each, main.protocol, axes, base, COMPANIONS)
+            for cell in grid_cells(each, main.protocol, _companions(each, entry), base, COMPANIONS)
         }
         for each in cohort_specs
     }
     return Study(name, entry, cohort_specs, (main,), None, companions)
+
+
+def _companions(cohort_spec: CohortSpec, entry: StudyEntry) -> Axes:
+    """Without inner folds no challenger can be judged."""
+    settings, nested = cohort_spec.source.settings, entry.validation.nested
+    timed = settings.time is not None and settings.censored == "weight"
+    names = [
+        "logistic",
+        *["cox"] * timed,
+        "additive",
+        *["blend"] * nested,
+        *["xgboost_cox"] * (timed and nested),
+    ]
+    return (
+        [choose("selector", "none")],
+        [choose("classifier", each) for each in names],
+        [choose("resampling", "none")],
+    )
 
 
 def _cohort_specs(

@@ -55,6 +55,17 @@ def protected(verdict: Verdict) -> Verdict:
     model, winner, rivals, subgroups = verdict.model, verdict.winner, verdict.rivals, verdict.subgroups
     if isinstance(model, Recommended):
         model = replace(model, test_sets=of_sets(model.test_sets), rivals=of_rivals(model.rivals))
+        if over_time := model.follow_up:
+            groups = (
+                replace(
+                    each,
+                    at_risk=tuple(
+                        SMALL if 0 < int(count) < FEWEST_SHOWN else count for count in each.at_risk
+                    ),
+                )
+                for each in over_time.groups
+            )
+            model = replace(model, follow_up=replace(over_time, groups=tuple(groups)))
     if isinstance(winner, Winner) and winner.test_sets:
         winner = replace(winner, test_sets=of_sets(winner.test_sets), one_sided_splits=0)
     if isinstance(rivals, Rivals):

@@ -59,6 +59,7 @@ def model_summary(model: Recommended, events: Events, study: StudyEntry) -> dict
         "observed": calibration.observed,
         "expected": calibration.mean_risk,
         "cut_off": model.finish.cut,
+        **({"concordance": finite(model.follow_up.concordance[0][1])} if model.follow_up else {}),
         "beats_chance": model.beats_chance,
         "cautions": list(cautions(model, events, study)),
     }

@@ -9,11 +9,11 @@ from cohortbench.errors import ConfigError, unknown
 
 Axis = Literal["selector", "classifier", "resampling", "imputation"]
 GRID_AXES: tuple[Axis, ...] = ("selector", "classifier", "resampling")
-OutcomeKind = Literal["binary"]
+OutcomeKind = Literal["binary", "follow-up"]
 Ability = Literal[
     "probabilities",  # a classifier's scores are P(event); without it they are margins, cut at 0
     "risks",  # ... that can be taken at face value, unlike votes, so a saved model needs no recalibration
-    "weights",  # a classifier honours `Table.weights`
+    "weights",  # a method honours `Table.weights`
     "counts",  # ... and a whole weight gives the same model as repeating the row, so bags can be smaller
     "missing",  # takes blanks itself; every other method is handed imputed rows
     "reads_blanks",  # ... and can learn from where they are, so it only sees them when asked to
@@ -141,7 +141,7 @@ class Spec:
     abilities: tuple[Ability, ...] = ()
     grid: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # what `tune: true` searches
     exclusive: tuple[str, ...] = ()  # options of which only one may be given
-    outcomes: tuple[OutcomeKind, ...] = ("binary",)  # with any other kind the method is skipped
+    outcomes: tuple[OutcomeKind, ...] = ("binary",)  # follow-up is made binary, with weights, for most
     imports: tuple[str, ...] = ()  # libraries beyond NumPy, SciPy and Numba, by module name
     extra: str | None = None  # the optional extra that installs them
     max_rows: int | None = None  # larger training sets are skipped, with that reason

@@ -12,6 +12,7 @@ SPECS = (
         "resampling.no_resampling:NoResampling",
         "Leaves the training rows alone.",
         abilities=("missing", "leaves_rows"),
+        outcomes=("binary", "follow-up"),
     ),
     Spec(
         "rose",
@@ -71,7 +72,7 @@ SPECS = (
                 high=1e9,
             )
         },
-        abilities=("missing",),
+        abilities=("missing", "weights"),
     ),
     Spec(
         "metacost",
@@ -101,5 +102,6 @@ SPECS = (
         source="Elkan 2001",
         options={"ratio": _RATIO},
         abilities=("missing", "leaves_rows"),
+        outcomes=("binary", "follow-up"),
     ),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from cohortbench.specs.declare import Spec, whole
+from cohortbench.specs.declare import Spec, flag, number, whole
 
 _BENDS = {
     "bends": whole(4, "Most terms by which a number's effect may bend; large tables get fewer", low=0, high=9)
@@ -54,5 +54,43 @@ SPECS = (
             4 * _additive_seconds(rows, columns, options) + 0.02 + rows * (2e-5 + 1e-6 * min(columns, 300))
         ),
         memory=lambda rows, columns, options: _design_bytes(rows, columns, options) + 50.0 * rows * columns,
+    ),
+    Spec(
+        "cox",
+        "survival.cox:Cox",
+        "Cox regression on the whole follow-up, with the smooth, shrunken effects of `additive`. It gives "
+        "the risk at the horizon; where events compete, from a model for each cause.",
+        source="Cox 1972; Efron 1977; `coxph` of R's survival, and `CSC` of riskRegression",
+        differences="With `shrink: false` the coefficients are those of `coxph`. Where events compete, "
+        "the baseline is kept in 24 steps of time.",
+        options=_BENDS
+        | {"shrink": flag(True, "False gives plain maximum likelihood, with straight columns")},
+        abilities=("probabilities", "risks"),
+        outcomes=("follow-up",),
+        complexity=4,
+        grid={"bends": (0, 4)},
+        seconds=lambda rows, columns, options: 2 * _additive_seconds(rows, columns, options),
+        memory=lambda rows, columns, options: 2 * _design_bytes(rows, columns, options),
+    ),
+    Spec(
+        "xgboost_cox",
+        "survival.boosted:XGBoostCox",
+        "Gradient-boosted trees on the whole follow-up, with a proportional hazard for each cause. It gives "
+        "the risk at the horizon.",
+        source="Chen and Guestrin 2016; XGBoost's objective `survival:cox`",
+        differences="Shallow trees and a slow rate by default.",
+        options={
+            "rounds": whole(80, "Number of trees", high=100_000),
+            "depth": whole(3, "Most splits on the way to a leaf", high=64),
+            "rate": number(0.07, "Shrinkage of each tree", high=1),
+            "subsample": number(0.7, "Share of rows per tree", high=1),
+        },
+        abilities=("probabilities",),
+        outcomes=("follow-up",),
+        grid={"depth": (2, 4), "rounds": (50, 150)},
+        imports=("xgboost",),
+        seconds=lambda rows, columns, options: (
+            3e-3 + options["rounds"] * (1e-4 + rows * (5e-8 + 3e-9 * columns))
+        ),
     ),
 )

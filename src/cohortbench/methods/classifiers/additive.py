@@ -9,7 +9,7 @@ from cohortbench.methods.base import Classifier
 from cohortbench.methods.classifiers.newton import ridge_gram
 from cohortbench.methods.odds import expit, logit
 from cohortbench.methods.smooth.basis import smooth_design
-from cohortbench.methods.smooth.effects import Effects
+from cohortbench.methods.smooth.effects import Effects, EffectsOnLogOdds
 from cohortbench.methods.smooth.shrinkage import Likelihood, shrunken_fit, worth_of_a_row
 from cohortbench.methods.table import Table
 
@@ -57,4 +57,4 @@ class AdditiveFit:
 
     def effects_of(self, coefficients: Floats) -> Effects:
         own = coefficients[: len(self.basis.kinds)]
-        return Effects.of(self.basis, own, float(coefficients[-1] + self.likelihood.offset))
+        return EffectsOnLogOdds.of(self.basis, own, float(coefficients[-1] + self.likelihood.offset))

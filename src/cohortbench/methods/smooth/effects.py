@@ -43,4 +43,10 @@ class Effects(Model):
         return sum(self.each(x), np.full(len(x), self.intercept))
 
     def score(self, x: Floats) -> Floats:
+        return self.total(x)
+
+
+@dataclass(frozen=True, eq=False)
+class EffectsOnLogOdds(Effects):
+    def score(self, x: Floats) -> Floats:
         return expit(self.total(x))

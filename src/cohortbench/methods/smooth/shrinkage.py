@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg.lapack import dtrtri
 
 from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.smooth.basis import STRAIGHT, Basis
@@ -23,9 +23,11 @@ LOG_SDS = np.linspace(np.log(0.001), np.log(3), 22)
 SPREADS = (0.5, 0.9)  # of the log SD among groups
 FLAT = 1e4  # the intercept's prior variance
 LEARNING_STEPS, MOST_STEPS, TOLERANCE = 5, 40, 1e-3
+SMALL_STEP = 0.15  # in log odds, as a root mean square over the rows
 _VARIANCES = np.exp(2 * LOG_SDS)
 _MIXTURES = np.vstack([np.exp(-0.5 * ((LOG_SDS - LOG_SDS[:, None]) / each) ** 2) for each in SPREADS])
 _MIXTURES /= _MIXTURES.sum(axis=1, keepdims=True)
+_MIXTURE_LOG_SDS = np.log(_MIXTURES @ _VARIANCES) / 2
 
 
 class Likelihood(ABC):
@@ -57,33 +59,48 @@ def shrunken_fit(
     """
     kinds = basis.kinds[np.flatnonzero(np.diff(basis.groups, prepend=-1))]
     expected = np.array(EXPECTED_SD) / np.sqrt(np.bincount(kinds, minlength=len(EXPECTED_SD)).clip(min=1))
-    variances = np.append(expected[basis.kinds] ** 2, FLAT)
-    coefficients = np.zeros(len(design))
+    variances, parabola = np.append(expected[basis.kinds] ** 2, FLAT), Parabola(likelihood, design, weight)
     for step in range(MOST_STEPS):
-        parabola = Parabola(likelihood, design, coefficients, weight)
         for _ in range(2 if step < LEARNING_STEPS and len(kinds) else 0):
             variances = _learned(parabola.posterior(variances), variances, basis.groups, kinds, expected)
-        coefficients, gain = parabola.downhill(variances)
-        if gain < TOLERANCE and step >= LEARNING_STEPS - 1:
+        if parabola.descend(variances) < TOLERANCE and step >= LEARNING_STEPS - 1:
             break
-    return coefficients, variances
+    return parabola.at, variances
+
+
+def plain_fit(likelihood: Likelihood, design: Floats) -> Floats:
+    """Maximum likelihood, with only a trace of a penalty for terms that are collinear."""
+    parabola, variances = Parabola(likelihood, design, 1.0), np.full(len(design), 1e7)
+    for _ in range(MOST_STEPS):
+        if parabola.descend(variances) < TOLERANCE**3:
+            break
+    return parabola.at
 
 
 class Parabola:
-    """The likelihood near some coefficients: in them or, where they outnumber the rows, in the predictors."""
+    """The likelihood near the coefficients `at`: in them or, if they outnumber the rows, in predictors."""
 
-    def __init__(self, likelihood: Likelihood, design: Floats, at: Floats, weight: float) -> None:
-        self.likelihood, self.design, self.at, self.weight = likelihood, design, at, weight
-        self.wide, predictor = len(design) > design.shape[1], at @ design
-        self.loss, gradient = likelihood.evaluate(predictor)
-        self.curvature = weight * likelihood.information(
-            predictor, np.eye(len(predictor)) if self.wide else design
-        )
-        self.target = (
-            self.curvature @ predictor + weight * gradient
-            if self.wide
-            else self.curvature @ at + weight * (design @ gradient)
-        )
+    def __init__(
+        self, likelihood: Likelihood, design: Floats, weight: float, at: Floats | None = None
+    ) -> None:
+        self.likelihood, self.design, self.weight = likelihood, design, weight
+        self.wide, self.at = len(design) > design.shape[1], np.zeros(len(design)) if at is None else at
+        predictor, self._curved_at = self.at @ design, np.full(design.shape[1], np.inf)
+        self._move(predictor, *likelihood.evaluate(predictor))
+
+    def _move(self, predictor: Floats, loss: float, gradient: Floats) -> None:
+        """The curvature costs most, and after a small step the last one serves as well."""
+        if np.square(predictor - self._curved_at).mean() > SMALL_STEP**2:
+            lines = np.eye(len(predictor)) if self.wide else self.design
+            self.curvature, self._curved_at = (
+                self.weight * self.likelihood.information(predictor, lines),
+                predictor,
+            )
+        self.loss = loss
+        if self.wide:
+            self.target = self.curvature @ predictor + self.weight * gradient
+        else:
+            self.target = self.curvature @ self.at + self.weight * (self.design @ gradient)
 
     def posterior(self, variances: Floats) -> Posterior:
         if not self.wide:
@@ -96,24 +113,24 @@ class Parabola:
 
     def covariance(self, variances: Floats) -> Floats:
         """Only where the rows are at least as many as the terms."""
-        return cho_solve(cho_factor(self.curvature + np.diag(1 / variances)), np.eye(len(variances)))
+        root = dtrtri(np.linalg.cholesky(self.curvature + np.diag(1 / variances)), lower=True)[0]
+        return root.T @ root
 
-    def downhill(self, variances: Floats) -> tuple[Floats, float]:
-        """Newton's step, halved until it helps, and what it gained."""
-        step, before = (
-            self.posterior(variances).mean - self.at,
-            self._penalised(self.loss, self.at, variances),
-        )
-        for _ in range(30):
+    def descend(self, variances: Floats) -> float:
+        """Take Newton's step, halved until it helps. Returns what it gained."""
+        step = self.posterior(variances).mean - self.at
+        before = self.weight * self.loss + self.at @ (self.at / variances) / 2
+        for _ in range(20):
             trial = self.at + step
-            after = self._penalised(self.likelihood.evaluate(trial @ self.design)[0], trial, variances)
-            if after <= before:
-                return trial, before - after
+            loss, gradient = self.likelihood.evaluate(predictor := trial @ self.design)
+            if (gain := before - self.weight * loss - trial @ (trial / variances) / 2) >= -1e-13 * abs(
+                before
+            ):
+                self.at = trial
+                self._move(predictor, loss, gradient)
+                return float(gain)
             step /= 2
-        return self.at, 0.0
-
-    def _penalised(self, loss: float, coefficients: Floats, variances: Floats) -> float:
-        return float(self.weight * loss + coefficients @ (coefficients / variances) / 2)
+        return 0.0
 
 
 def _learned(posterior: Posterior, variances: Floats, groups: Ints, kinds: Ints, expected: Floats) -> Floats:
@@ -127,9 +144,9 @@ def _learned(posterior: Posterior, variances: Floats, groups: Ints, kinds: Ints,
         np.flatnonzero(np.diff(groups, prepend=-1)),
     )
     chances = np.exp((evidence - evidence.max(axis=1, keepdims=True)) / 2)
-    for kind in np.unique(kinds):
+    for kind in set(kinds.tolist()):
         by_mixture = chances[kinds == kind] @ _MIXTURES.T + 1e-300
-        surprise = (np.log(_MIXTURES @ _VARIANCES) / 2 - np.log(expected[kind])) / LOG_FACTOR
+        surprise = (_MIXTURE_LOG_SDS - np.log(expected[kind])) / LOG_FACTOR
         support = np.log(by_mixture).sum(axis=0) - 2.5 * np.log1p(surprise**2 / 4)
         support = np.exp(support - support.max())
         chances[kinds == kind] *= (support / support.sum() / by_mixture) @ _MIXTURES

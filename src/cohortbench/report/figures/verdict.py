@@ -5,7 +5,7 @@ from itertools import cycle
 
 import numpy as np
 
-from cohortbench.analysis.answers import Kept, Paired, Risks, Rival, SelectionEffects, Winner
+from cohortbench.analysis.answers import Kept, OverTime, Paired, Risks, Rival, SelectionEffects, Winner
 from cohortbench.analysis.curves import PrecisionRecallCurve, RocCurve
 from cohortbench.analysis.inference import Interval
 from cohortbench.report.figures.axis import ChartAxis
@@ -112,6 +112,23 @@ def calibration_figure(dataset: str, risks: Risks, who: str = NESTED) -> Figure:
     x, y = (ChartAxis(label, 0, top, percent=True) for label in ("Predicted risk", "Share with the event"))
     caption = "Patients in bins of like risk, with 95% intervals. Below the diagonal, the risks are too high."
     return Figure(f"{dataset}-calibration", "Calibration", caption, Curves(x, y, series))
+
+
+def incidence_figure(dataset: str, over_time: OverTime) -> Figure:
+    series = [
+        Series(each.label, over_time.times, each.risks, colour)
+        for each, colour in zip(over_time.groups, cycle(COLOURS))
+    ]
+    top = ChartAxis.around("", [0, 0.01, *(each.risks[-1] for each in over_time.groups)]).high
+    x, y = (
+        ChartAxis(f"Time ({over_time.unit})", 0, over_time.times[-1]),
+        ChartAxis("Cumulative incidence", 0, top, percent=True),
+    )
+    caption = (
+        "Patients by the risk that they were given when held out. The table beside it has the numbers at "
+        "risk."
+    )
+    return Figure(f"{dataset}-incidence", "Incidence by risk group", caption, Curves(x, y, series[::-1]))
 
 
 def decision_figure(dataset: str, risks: Risks, who: str = NESTED) -> Figure:

@@ -126,6 +126,13 @@ def _model_sections(verdict: Verdict) -> list[Section]:
     ]
     details = _filled([tables.rivals(model.rivals), tables.challenges(model)])
     sections = [Section("How good is the recommended model?", _filled(exhibits), details, risks.notes)]
+    if over_time := model.follow_up:
+        shown: list[Exhibit] = [
+            figures.incidence_figure(name, over_time),
+            tables.at_risk(over_time),
+            tables.concordance(over_time),
+        ]
+        sections.append(Section("How do its risk groups fare over time?", shown))
     if not isinstance(verdict.subgroups, Unanswered):
         sections.append(
             Section("Does it hold in subgroups?", [VerdictTables(verdict).subgroups(verdict.subgroups)])

@@ -157,10 +157,7 @@ def rules(cases: float, others: float, ratio: float) -> tuple[float, float]:
 
 def tested(result: Result) -> tuple[float, float]:
     """Cases and others among the patients that one seed tests."""
-    splits = result.comparison.splits
-    y = result.comparison.cohort.y[np.concatenate([split.test for split in splits.outer])]
-    seeds = len(np.unique(splits.repeats))
-    return float(y.sum()) / seeds, float(len(y) - y.sum()) / seeds
+    return result.comparison.splits.tested(result.comparison.cohort.y)
 
 
 def _thinning(result: Result) -> list[str]:

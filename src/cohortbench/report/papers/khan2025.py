@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
+from cohortbench.analysis.assessment import Assessment
 from cohortbench.analysis.curves import calibration_curve
-from cohortbench.analysis.inference import delong_interval
 from cohortbench.analysis.papers.rerun import Rerun, Result
 from cohortbench.report.exhibits import Exhibit
 from cohortbench.report.figures.axis import ChartAxis
@@ -134,15 +132,15 @@ def _reliability_figure(rerun: Rerun) -> Exhibit:
         for classifier in CLASSIFIERS
         for how in CALIBRATIONS
     }
-    cohort = rerun.cohort
 
     def curves(classifier: str) -> Iterator[Series]:
         for how, colour, marker in zip(CALIBRATIONS, COLOURS, "os^", strict=False):
             result = shown[classifier, how]
             if result and result.scored.record.probabilities:
-                given = result.scored.predictions()
-                units = given.rows if cohort.groups is None else cohort.groups[given.rows]
-                bins = calibration_curve(cohort.y[given.rows], given.scores, units)
+                tested = Assessment.of(result.comparison)
+                bins = calibration_curve(
+                    tested.y, result.scored.predictions().scores, tested.units, tested.weights
+                )
                 points = [each.predicted for each in bins], [each.observed.estimate for each in bins]
                 yield Series(CALIBRATIONS[how], *points, colour, "thin", marker)
         yield Series("", (0, 1), (0, 1), COLOURS[-1], "dotted")
@@ -199,17 +197,17 @@ def _external_table(rerun: Rerun) -> TextTable:
         return absent(
             rerun, name, title, "The study sets no patients aside: see validation in docs/papers.md."
         )
-    cohort, tests = rerun.cohort, rerun.parts["test_set"].splits.outer
+    tests, tested = rerun.parts["test_set"].splits.outer, Assessment.of(rerun.parts["test_set"])
 
     def cells(result: Result | None) -> list[Value]:
         if result is None or not result.ok:
             return [None] * (2 * len(tests))
         values: list[Value] = []
-        scores = result.scored.predictions().by_split
-        for split, each, accuracy in zip(tests, scores, result.per_fold("accuracy"), strict=True):
-            y, groups = cohort.y[split.test], None if cohort.groups is None else cohort.groups[split.test]
+        scores = result.scored.predictions().scores
+        for at, accuracy in enumerate(result.per_fold("accuracy")):
+            one = tested.of_split(at)
             values += [
-                with_interval(delong_interval(y, each, groups)) if np.ptp(y) else "undefined",
+                with_interval(one.auc_interval(one.auc(scores))) if one.informative else "undefined",
                 100 * accuracy,
             ]
         return values

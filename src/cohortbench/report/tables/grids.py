@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-import numpy as np
-
 from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.results import Comparison
 from cohortbench.config.sections import Metric
@@ -88,8 +86,7 @@ def resampling_table(comparison: Comparison, study: Study) -> TextTable:
 def cost_table(comparison: Comparison, study: Study) -> TextTable:
     """Every cell's total cost at every ratio, whichever ratio it was trained for."""
     ratios, splits = study.ratios, comparison.splits
-    tested = np.concatenate([comparison.cohort.y[split.test] for split in splits.outer])
-    others, events = (np.bincount(tested, minlength=2) / len(set(splits.repeats))).tolist()
+    events, others = splits.tested(comparison.cohort.y)
     rows: list[list[Value]] = [
         [policy, "", "", missed, false_alarms, *(total_cost(missed, false_alarms, ratio) for ratio in ratios)]
         for policy, missed, false_alarms in (("treat everyone", 0.0, others), ("treat no one", events, 0.0))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cohortbench.analysis.answers import Recommended
+from cohortbench.analysis.answers import OverTime, Recommended
 from cohortbench.report.tables.table import TextTable
 from cohortbench.report.tables.verdict import Rows, VerdictTables
 from cohortbench.report.text.estimates import interval_text, score_name
@@ -25,7 +25,7 @@ class ModelTables(VerdictTables):
                 interval_text(model.brier, 3),
                 f"One risk for all would get {rate * (1 - rate):.3f}",
             ],
-            ["Mean risk", f"{fit.mean_risk:.1%}", f"{rate:.1%} had the event"],
+            ["Mean risk", f"{fit.mean_risk:.1%}", f"The observed risk is {rate:.1%}"],
             ["Calibration intercept", interval_text(fit.intercept), "Below 0, risks are too high"],
             ["Calibration slope", interval_text(fit.slope), "Below 1, risks are too extreme"],
             ["Cut-off", percent(model.finish.cut), f"It flags {percent(at.flagged)} of patients"],
@@ -43,6 +43,24 @@ class ModelTables(VerdictTables):
             "The model's performance",
             ("Measure", "Value (95% interval)", "Meaning"),
             rows,
+            note,
+        )
+
+    def at_risk(self, over_time: OverTime) -> TextTable:
+        rows: Rows = [[each.label, *each.at_risk, percent(each.risks[-1])] for each in over_time.groups]
+        columns = ("Predicted risk", *(f"At {each:,.4g}" for each in over_time.marks), "Observed risk")
+        return self._table("at-risk", f"Numbers at risk, by time in {over_time.unit}", columns, rows)
+
+    def concordance(self, over_time: OverTime) -> TextTable:
+        note = (
+            "The chance that of two patients, the one with the earlier event before the horizon has the "
+            "higher risk."
+        )
+        return self._table(
+            "concordance",
+            "Uno's concordance",
+            ("Model", "Concordance"),
+            [[name, value] for name, value in over_time.concordance],
             note,
         )
 

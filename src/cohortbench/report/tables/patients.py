@@ -27,7 +27,12 @@ def cohort_table(cohort: Cohort, public: bool, name: str = "cohort", most: int |
     if most is not None and len(cohort.columns) > most:
         notes.append(f"The first {most:,} of {len(cohort.columns):,} predictors are shown.")
     groups = (
-        f"{group} (n = {size:,})" for group, size in zip(("Event", "No event", "All"), sizes, strict=True)
+        f"{group} (n = {size:,})"
+        for group, size in zip(
+            ("Event", "No event" if cohort.outcome.known.all() else "No event seen", "All"),
+            sizes,
+            strict=True,
+        )
     )
     columns = ("Predictor", "Value", *groups)
     return TextTable(name, f"Patients of {cohort.name}, by outcome", columns, rows, notes + _masking(public))
@@ -36,10 +41,12 @@ def cohort_table(cohort: Cohort, public: bool, name: str = "cohort", most: int |
 def outcome_table(cohort: Cohort, public: bool, name: str = "outcome") -> TextTable:
     """Each value of the outcome column, and what it counts as."""
     rows: list[list[Value]] = []
-    for side, meaning in ((1, "event"), (0, "no event")):
-        codes, counts = np.unique(cohort.outcome_values.codes[cohort.y == side], return_counts=True)
+    for side, meaning in ((1, "event"), (0, "no event"), (2, "unknown, and allowed for by weights")):
+        codes, counts = np.unique(
+            cohort.outcome_values.codes[cohort.outcome.strata == side], return_counts=True
+        )
         # A side's only value repeats the cohort's number of events, which is always given.
-        for code, count in zip(codes, masked(counts, public or len(codes) == 1), strict=True):
+        for code, count in zip(codes, masked(counts, public or len(codes) <= 1), strict=True):
             rows.append([cohort.outcome_values.names[code] if code >= 0 else "(blank)", meaning, count])
     notes = _masking(all(isinstance(row[2], int) for row in rows))
     return TextTable(

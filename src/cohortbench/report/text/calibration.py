@@ -28,6 +28,12 @@ def serious_faults(calibration: Calibration) -> list[str]:
 
 def believable(calibration: Calibration, events: Events) -> Iterator[str]:
     """A short answer, and then its grounds."""
+    if events.censored_dropped:
+        yield from (
+            "No verdict can be given.",
+            "Without the censored patients, the share with the event is not the risk.",
+        )
+        return
     if serious := serious_faults(calibration):
         yield f"No: they are {in_words(serious)}."
     elif calibration.intercept is None or calibration.slope is None or events.too_few_to_test:
@@ -37,8 +43,8 @@ def believable(calibration: Calibration, events: Events) -> Iterator[str]:
     else:
         yield "No fault was shown."
     yield (
-        f"The mean risk is {percent(calibration.mean_risk)}, and {percent(calibration.observed)} had the "
-        "event."
+        f"The mean risk is {percent(calibration.mean_risk)}, and the observed risk "
+        f"{percent(calibration.observed)}."
     )
     if calibration.slope:
         yield f"The calibration slope is {interval_text(calibration.slope)}; 1 is ideal."

@@ -74,5 +74,9 @@ def cohort_facts(comparison: Comparison) -> str:
     people = counted(len(cohort.y), "patient" if cohort.groups is None else "row")
     if cohort.partition and not comparison.cohort_spec.site:
         people += f" ({int((cohort.partition.codes > 0).sum()):,} set aside for testing)"
-    events = f"{counted(int(cohort.y.sum()), 'event')} ({percent(cohort.y.mean())})"
+    events, censored = counted(int(cohort.y.sum()), "event"), int((~cohort.outcome.known).sum())
+    events += f" within {cohort.horizon.shown}" if cohort.horizon else ""
+    events += (
+        f" ({censored:,} patients were censored earlier)" if censored else f" ({percent(cohort.y.mean())})"
+    )
     return f"{people}, {events} and {counted(len(cohort.columns), 'predictor')}"

@@ -16,7 +16,7 @@ from cohortbench.analysis.verdict import Verdict
 from cohortbench.config.protocol import Protocol, Validation
 from cohortbench.config.sections import StudyEntry
 from cohortbench.report.text.estimates import cohort_facts, risk_effects, score_name
-from cohortbench.report.text.model import cut_off_text, model_name
+from cohortbench.report.text.model import challenger_name, cut_off_text, model_name
 from cohortbench.report.text.wording import in_words
 from cohortbench.words import counted
 
@@ -58,18 +58,35 @@ def methods_paragraphs(results: StudyResults, verdicts: Sequence[Verdict]) -> li
 
 
 def _data(comparison: Comparison) -> str:
-    cohort, cohort_spec, settings = (
-        comparison.cohort,
-        comparison.cohort_spec,
-        comparison.cohort_spec.source.settings,
-    )
+    cohort, cohort_spec = comparison.cohort, comparison.cohort_spec
+    settings = cohort_spec.source.settings
     codes = sorted(set(cohort.outcome_values.codes[cohort.y == 1].tolist()) - {-1})
-    event = f"{cohort.outcome_name} = {' or '.join(cohort.outcome_values.names[code] for code in codes)}"
-    if settings.horizon:
-        event += f" with {settings.time} at most {settings.horizon:g}"
-    sources = [f"{source.name} (data hash {source.data_digest})" for source in cohort_spec.sources]
+    values = (
+        map(str, settings.positive or [1])
+        if cohort.horizon
+        else (cohort.outcome_values.names[code] for code in codes)
+    )
+    sources = [f"{source.name} (data hash {source.data_digest[:12]})" for source in cohort_spec.sources]
     who = f"The cohort{'s' * bool(cohort_spec.external)} {in_words(sources)}"
-    return f"{who} had {cohort_facts(comparison)}; the event was {event}."
+    said = [
+        f"{who} had {cohort_facts(comparison)}; the event was {cohort.outcome_name} = {' or '.join(values)}."
+    ]
+    if cohort.exclusions:
+        left_out = (f"{counted(count, 'row')} {which}" for count, which in cohort.exclusions)
+        said.append(f"Before that, we excluded {in_words(left_out)}.")
+    if settings.competing:
+        said.append(
+            f"Competing events were {cohort.outcome_name} = {' or '.join(map(str, settings.competing))}."
+        )
+    if not cohort.outcome.known.all():
+        strata = any(split.weights.strata.any() for split in comparison.splits.outer if split.weights)
+        said.append(
+            "Censoring was allowed for by inverse-probability-of-censoring weights from the Kaplan-Meier "
+            f"estimator{', in strata found by log-rank tests' * strata}, within the training rows for "
+            "fitting and within each test cohort for scoring. Observed risks are "
+            f"{'Aalen-Johansen' if settings.competing else 'Kaplan-Meier'} estimates."
+        )
+    return " ".join(said)
 
 
 def _pipelines(comparisons: Sequence[Comparison]) -> Iterator[str]:
@@ -165,14 +182,16 @@ def _analysis(verdicts: Sequence[Verdict], study: StudyEntry) -> Iterator[str]:
 
 
 def _recommendation(dataset: str, model: Recommended, study: StudyEntry) -> Iterator[str]:
-    yield (
-        "The default model was a logistic regression with smooth effects, shrunk by their Bayesian evidence."
-    )
+    first = model.challenges[0].against if model.challenges else model.cell
+    kind = "Cox" if first.uses_follow_up else "logistic"
+    yield f"The default model was a {kind} regression with smooth effects, shrunk by their Bayesian evidence."
     if model.challenges:
         yield (
-            "It was replaced by a blend of it with boosted trees, or by the best pipeline after logistic "
-            f"recalibration, only if that was better by {score_name(model.judged_by)} in held-out rows "
-            "(one-sided paired test at 5%, with Bonferroni's correction for the pipelines searched)."
+            "It was replaced by "
+            f"{in_words(dict.fromkeys(map(challenger_name, model.challenges))).replace(' and ', ' or ')}, "
+            f"after any logistic recalibration, only if that was better by {score_name(model.judged_by)} in "
+            "held-out rows (one-sided paired test at 5%, with Bonferroni's correction for the pipelines "
+            "searched)."
         )
     yield (
         f"The risk cut-off was {cut_off_text(study)}. All of this was repeated within each training set, and "

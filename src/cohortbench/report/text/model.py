@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cohortbench.analysis.answers import Events, Recommended, Unanswered, Winner
+from cohortbench.analysis.answers import Challenge, Events, Recommended, Unanswered, Winner
 from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.verdict import Verdict
@@ -16,6 +16,14 @@ from cohortbench.words import counted
 NAMED = 3
 KINDS = {
     "additive": ("the additive model", "It is one equation, with a smooth effect for each predictor."),
+    "cox": (
+        "the Cox model",
+        "It is one equation, with a smooth effect for each predictor, from the whole follow-up.",
+    ),
+    "xgboost_cox": (
+        "the boosted Cox model",
+        "Its trees learn from the whole follow-up, and allow for interactions.",
+    ),
     "blend": ("the blend", "It averages an equation with boosted trees, and so allows for interactions."),
 }
 USELESS = "The model was not shown to beat chance, and should not be used."
@@ -23,6 +31,10 @@ USELESS = "The model was not shown to beat chance, and should not be used."
 
 def model_name(cell: Candidate) -> str:
     return KINDS[cell.name][0] if cell.name in KINDS else f"{pipeline_text(cell.cell)}"
+
+
+def challenger_name(challenge: Challenge) -> str:
+    return KINDS.get(challenge.challenger.name, ["the best of the search"])[0]
 
 
 def model_brief(verdict: Verdict, study: StudyEntry) -> Brief:
@@ -78,7 +90,12 @@ def cautions(model: Recommended, events: Events, study: StudyEntry) -> Iterator[
             f"Too few events for a stable model: {counted(events.rarer, 'development patient')} had the "
             f"rarer outcome, and at least {events.needed} are needed."
         )
-    if model.beats_chance and (faults := serious_faults(model.risks.calibration)):
+    if events.censored_dropped:
+        yield (
+            f"{counted(events.censored_dropped, 'censored patient')} were left out, so the model's risks are "
+            "too high and cannot be checked. Remove `censored: drop`."
+        )
+    elif model.beats_chance and (faults := serious_faults(model.risks.calibration)):
         yield f"Its risks were {in_words(faults)} in the test patients. Recalibrate it before quoting a risk."
     for rival in model.rivals:
         if direction(rival.difference.estimate, rival.p_holm) < 0:
@@ -109,9 +126,8 @@ def _which(model: Recommended) -> Iterator[str]:
         if each.challenger is model.cell:
             yield f"It was shown to be better than {model_name(each.against)}, by {metric}."
     if failed := [each for each in model.challenges if not each.shown and each.against is model.cell]:
-        names = [KINDS.get(each.challenger.name, ["the best of the search"])[0] for each in failed]
-        subject = f"Neither {names[0]} nor {names[1]} was" if names[1:] else f"{heading(names[0])} was not"
-        yield f"{subject} shown to be better by {metric}."
+        names = heading(in_words(map(challenger_name, failed)))
+        yield f"{names} {'were' if failed[1:] else 'was'} not shown to be better by {metric}."
     if (again := sum(pick.splits for pick in model.picks if pick.cell is model.cell)) < model.splits:
         yield (
             f"The same rule chose it in {again} of {model.splits} training sets; the estimates are of the "
