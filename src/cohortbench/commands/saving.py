@@ -13,6 +13,7 @@ from cohortbench.cohorts.cleaning.settings import sealed
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.cohorts.snapshot import size_of
 from cohortbench.cohorts.spans import with_spans
+from cohortbench.engine.weighing import event_rate
 from cohortbench.errors import UserError
 from cohortbench.methods.sharing import Memo, logging_fits, sharing
 from cohortbench.models.final import FinalModel, fit_as_validated, refit
@@ -79,6 +80,7 @@ def _saved(cell: Cell, cohort: Cohort, rows: Ints, fit: Callable[[], tuple[Final
         event=[*map(str, positive or [1])]
         if cohort.horizon
         else [cohort.outcome_values.names[code] for code in events],
+        event_rate=event_rate(cohort, rows),
         horizon=cohort.horizon.shown if cohort.horizon else None,
         threshold=float(model.risks(np.array([model.cut]))[0]),
         recalibrated=not gives_risks(cell),

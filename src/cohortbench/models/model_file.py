@@ -46,6 +46,7 @@ class About:
     cautions: list[str] = field(default_factory=list)
     validation: dict[str, Any] | None = None  # of a recommended model: `model` of summary.json
     horizon: str | None = None  # with its unit
+    event_rate: float | None = None  # of the rows fitted to, the censored allowed for
 
     @property
     def predicts(self) -> str:
