@@ -12,8 +12,8 @@ test: lint
 	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: .venv/ready-to-test
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
+	$(BIN)/ruff check --no-cache .
+	$(BIN)/ruff format --no-cache --check .
 	$(BIN)/snakefmt --check Snakefile
 	$(BIN)/mypy
 
