@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+
 from tests.workflow.locks import FAILURES, failing_locks
 
 SOURCE = """

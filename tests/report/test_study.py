@@ -125,7 +125,10 @@ def test_no_file_gives_a_small_count_or_an_extreme_value(reports):
         re.search(r"(?<![\w.+/])98[78]\b", path.read_text()) for path in report.folder.glob("tables/*")
     )
     rows = [
-        *((row["Level"], row["Rows"], row["Events"]) for row in report.table("registry-subgroups")),
+        *(
+            (row["Level"], *(row[key] for key in ("Rows", "Rows note", "Events", "Events note")))
+            for row in report.table("registry-subgroups")
+        ),
         *(
             (row["Tested on"], row["Rows"], row["Events"])
             for row in reports["wards"].table("*-model-test-sets*")
@@ -134,7 +137,7 @@ def test_no_file_gives_a_small_count_or_an_extreme_value(reports):
     ]
     rare = [counts for level, *counts in rows if level == "(other)"]
     assert len(rare) == 2 and "<b>north</b> and smaller" in [level for level, *_ in rows]
-    assert {count for counts in rare for count in counts} <= {"<5", "masked"}
+    assert all({*counts} - {""} in ({"<5"}, {"masked"}, {"<5", "masked"}) for counts in rare)
 
 
 def test_the_methods_paragraph_says_what_was_run(reports):
@@ -193,5 +196,5 @@ def test_the_end_of_a_run_imports_no_slow_library(module):
 
 def test_the_change_in_brier_score_is_of_the_corrected_risks(reports):
     without, _, corrected = reports["main"].table("registry-resampling-calibration")
-    change = float(corrected["Change in Brier"].lstrip("'").split()[0].replace("−", "-"))
+    change = float(corrected["Change in Brier"])
     assert change == pytest.approx(float(corrected["Brier score"]) - float(without["Brier score"]), abs=6e-4)

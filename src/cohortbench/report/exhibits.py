@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from cohortbench.digests import digest
 from cohortbench.report.figures.figure import Figure
+from cohortbench.report.tables.numbers import in_numbers
 from cohortbench.report.tables.table import TextTable, as_csv, as_latex, as_markdown
 
 Exhibit = TextTable | Figure
@@ -22,7 +23,7 @@ def exhibit_files(exhibits: Iterable[Exhibit]) -> Iterator[tuple[str, str]]:
             yield f"{stem}.svg", exhibit.svg
         else:
             yield f"{stem}.md", as_markdown(exhibit)
-            yield f"{stem}.csv", as_csv(exhibit)
+            yield f"{stem}.csv", as_csv(in_numbers(exhibit))
             yield f"{stem}.tex", as_latex(exhibit)
 
 

@@ -5,6 +5,7 @@ from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.results import Comparison
 from cohortbench.config.sections import Metric
 from cohortbench.plan.cells import Cell
+from cohortbench.report.tables.numbers import Rounded
 from cohortbench.report.text.wording import decimal, metric_name, percent
 from cohortbench.words import counted
 
@@ -19,7 +20,8 @@ def interval_text(value: Interval | None, places: int = 2, signed: bool = False,
     while signed and places < 4 and any(each and not round(each, places) for each in (value.low, value.high)):
         places += 1
     estimate, low, high = (decimal(each, places, signed) for each in (value.estimate, value.low, value.high))
-    return f"{estimate} ({'95% interval ' * named}{low} to {high})".replace("inf", "∞")
+    text = f"{estimate} ({'95% interval ' * named}{low} to {high})".replace("inf", "∞")
+    return Rounded(text, estimate=value.estimate, low=value.low, high=value.high)
 
 
 def direction(estimate: float, p: float) -> int:

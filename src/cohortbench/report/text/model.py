@@ -7,6 +7,7 @@ from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.verdict import Verdict
 from cohortbench.config.sections import StudyEntry
+from cohortbench.report.tables.numbers import Rounded
 from cohortbench.report.text.answers import Answer, Brief
 from cohortbench.report.text.calibration import believable, serious_faults
 from cohortbench.report.text.estimates import against, direction, interval_text, pipeline_text, score_name
@@ -159,4 +160,7 @@ def cut_off_text(study: StudyEntry) -> str:
 
 
 def share_text(share: Interval | None) -> str:
-    return f"{percent(share.estimate)} ({percent(share.low)} to {percent(share.high)})" if share else ""
+    if share is None:
+        return ""
+    text = f"{percent(share.estimate)} ({percent(share.low)} to {percent(share.high)})"
+    return Rounded(text, estimate=share.estimate, low=share.low, high=share.high)

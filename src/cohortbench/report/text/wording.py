@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 
 from cohortbench.config.sections import Metric
+from cohortbench.report.tables.numbers import Rounded
 
 
 def metric_name(metric: Metric) -> str:
@@ -50,4 +51,4 @@ def percent(share: float) -> str:
 
 def p_text(p: float) -> str:
     """Rounded up, so that a p-value never looks smaller than it is."""
-    return "<0.001" if p < 0.001 else f"{math.ceil(p * 1000 - 1e-9) / 1000:.3f}"
+    return Rounded("<0.001" if p < 0.001 else f"{math.ceil(p * 1000 - 1e-9) / 1000:.3f}", estimate=p)
