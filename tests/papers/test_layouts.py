@@ -9,6 +9,9 @@ import numpy as np
 import pytest
 
 from cohortbench.analysis.papers.rerun import reruns
+from cohortbench.report.figures.grids import heat_maps
+from cohortbench.report.page.layout import shown
+from cohortbench.report.papers import NO_FINDING, paper_findings
 from cohortbench.report.papers.aziida2019_grid import chosen, pairs
 from cohortbench.report.tables.table import TextTable, as_csv, as_latex, as_markdown
 from tests.papers.designs import DESIGNS, exhibits, records, run, smaller
@@ -43,7 +46,7 @@ def test_no_cell_fails_and_every_exhibit_is_labelled_and_well_formed(results, ma
             assert all(write(exhibit) for write in (as_csv, as_latex, as_markdown))
             assert "nan" not in {text for row in exhibit.shown() for text in row}
             words = [each for each in (*exhibit.columns, *chain(*exhibit.rows)) if isinstance(each, str)]
-            printed = [each for each in words if re.search("(?<!as[ -])published", each.lower())]
+            printed = [each for each in words if "published" in each.lower()]
             assert all("other patients" in each for each in printed)
         else:
             assert ElementTree.fromstring(exhibit.svg).tag.endswith("svg")
@@ -102,10 +105,37 @@ def test_aziidas_model_is_chosen_by_leak_free_scores_alone_and_labelled_as_selec
     aucs = [pair.find(rerun, "leak_free").scored.record.metrics["auc"] for pair in pairs(True) + pairs(False)]
     assert best.find(rerun, "leak_free").mean("auc") == pytest.approx(max(aucs))
     rows = [row[:2] for row in made["aziida2019"]["table-4-4"].rows[1:]]
-    assert rows == [[best.label, "as published, selected"], [best.label, "leak-free, selected"]]
+    assert rows == [[best.label, "rerun, selected"], [best.label, "leak-free, selected"]]
 
 
 def test_a_users_patients_are_binned_not_scattered(made):
     figure = made["umar2021"]["figure-3"]
     assert "fewer than 5 are left blank" in figure.caption
     assert figure.svg.count("<use") < ROWS / 2
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_every_paper_has_a_result_and_no_stand_in_is_set_against_its_figures(results, design):
+    said = paper_findings(results[design])["mine"]
+    assert re.search(r"\d", said[0]) and "published" not in " ".join(said)
+
+    def failed(comparison):
+        cells = (replace(each, record=replace(each.record, status="failed")) for each in comparison.cells)
+        return replace(comparison, cells=tuple(cells))
+
+    nothing = replace(results[design], comparisons=tuple(map(failed, results[design].comparisons)))
+    assert paper_findings(nothing) == {"mine": [NO_FINDING]}
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_a_heat_map_has_the_papers_own_names_whole_and_fits_a_page(results, design):
+    study = results[design].study
+    own = {"none", "majority", "rose", *chain(*study.design.methods.values())}
+    figures = [each for part in results[design].comparisons for each in heat_maps(part, study)]
+    assert figures
+    for figure in figures:
+        names = [*figure.chart.rows, *figure.chart.columns]
+        assert {name.partition(" (")[0] for name in names} <= own and len(set(names)) == len(names)
+        drawn = " ".join(ElementTree.fromstring(figure.svg).itertext()).split()
+        assert set(" ".join(names).split()) <= set(drawn)
+        assert shown(figure).points < 700

@@ -6,17 +6,7 @@ from cohortbench.analysis.verdict import verdict
 from cohortbench.report.index import write_index
 from cohortbench.report.page.layout import MOST_ROWS
 from cohortbench.report.study import study_files
-
-ROWS = "#board tbody tr"
-
-
-def column(page, name):
-    headers = page.locator("#board th").all_inner_texts()
-    return page.locator(f"{ROWS} td:nth-child({headers.index(name) + 1})").all_inner_texts()
-
-
-def sort_by(page, name):
-    page.locator("#board").get_by_role("button", name=name, exact=True).click()
+from tests.report.browsing import ROWS, column, open_all, open_leaderboard, sort_by
 
 
 def test_the_first_screen_has_the_model_and_the_search_follows(reports, visit):
@@ -46,7 +36,7 @@ def test_no_id_is_on_the_page_twice(reports, visit):
 
 
 def test_the_leaderboard_sorts_and_filters(reports, visit):
-    page = visit(reports["main"].folder / "report.html")
+    page = open_leaderboard(visit(reports["main"].folder / "report.html"))
     assert page.locator(f"{ROWS}.won").count() == 1
     for name, highest_first in (("Sensitivity", True), ("Sensitivity", False), ("Cost at 10:1", False)):
         sort_by(page, name)
@@ -64,16 +54,16 @@ def test_the_leaderboard_sorts_and_filters(reports, visit):
     assert page.inner_text("output") == "No cell matches."
 
 
-def test_as_published_cells_are_labelled_and_never_outrank_leak_free_ones(reports, visit):
-    page = visit(reports["paper"].folder / "report.html")
+def test_reruns_are_labelled_and_never_outrank_leak_free_ones(reports, visit):
+    page = open_leaderboard(visit(reports["paper"].folder / "report.html"))
     sort_by(page, "AUC")
     labels = column(page, "Protocol")
     while page.is_enabled(".next"):
         page.click(".next")
         labels += column(page, "Protocol")
     assert len(labels) == len(reports["paper"].study.cells)
-    assert labels == sorted(labels, key=["leak-free", "as published"].index)
-    assert labels[0] != labels[-1]
+    assert labels == sorted(labels, key=lambda label: label.startswith("rerun"))
+    assert (labels[0], labels[-1][:5]) == ("leak-free", "rerun")
     assert page.locator("tr.won").count() == 0
 
 
@@ -94,7 +84,7 @@ def test_ten_thousand_cells_keep_only_a_page_of_rows_in_the_document(reports, vi
     monkeypatch.setattr("cohortbench.report.study.verdict", lambda _, study: verdict(comparison, study))
     many = replace(results, comparisons=(replace(comparison, cells=tuple(map(variant, range(10_000)))),))
     (path := tmp_path / "report.html").write_text(study_files(many)["report.html"])
-    page = visit(path)
+    page = open_leaderboard(visit(path))
     sort_by(page, "F1")
     assert page.inner_text("output") == "1 to 25 of 10,000"
     assert (column(page, "Selector")[0][:10], column(page, "Classifier")[0]) == (
@@ -107,23 +97,20 @@ def test_ten_thousand_cells_keep_only_a_page_of_rows_in_the_document(reports, vi
     assert path.stat().st_size < 1_500_000
 
 
-def test_without_a_script_and_on_paper_the_top_rows_stand_in(reports, visit):
-    path = reports["main"].folder / "report.html"
-    plain, printed = visit(path, java_script_enabled=False), visit(path)
-    assert printed.is_hidden("#top-rows")
-    printed.emulate_media(media="print")
-    for page in (plain, printed):
-        assert page.is_visible("#top-rows")
-        assert page.is_hidden("#board")
-        assert page.locator("#top-rows tbody tr").count() == 10
+def test_without_a_script_the_top_rows_stand_in(reports, visit):
+    page = visit(reports["main"].folder / "report.html", java_script_enabled=False)
+    page.get_by_role("heading", name="Leaderboard").click()
+    assert page.is_visible("#top-rows")
+    assert page.is_hidden("#board")
+    assert page.locator("#top-rows tbody tr").count() == 10
 
 
 def test_no_page_is_wider_than_a_phone_or_a_sheet_of_paper(reports, visit):
     page = visit(write_index(reports["main"].plan.results, [])[0])
     for report in (reports[name] for name in ("main", "many #1", "wards", "paper")):
         page.goto((report.folder / "report.html").as_uri())
-        page.set_viewport_size({"width": 360, "height": 740})
         page.emulate_media(media="screen")
+        open_all(page).set_viewport_size({"width": 360, "height": 740})
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, report.name
         page.set_viewport_size({"width": 688, "height": 1000})  # A4 within its margins
         page.emulate_media(media="print")

@@ -1,10 +1,12 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
+from cohortbench.analysis.verdict import verdict
 from cohortbench.cohorts.cohort import Categories, Cohort, Column
 from cohortbench.outcomes import Outcome
-from cohortbench.report.privacy import masked, masked_table
+from cohortbench.report.privacy import masked, masked_table, protected
 from cohortbench.report.tables.patients import cohort_table, outcome_table
 
 
@@ -74,3 +76,17 @@ def test_the_outcome_mapping_masks_a_rare_value():
         ["stroke", "event", "<5"],
         ["none", "no event", 50],
     ]
+
+
+def test_one_patient_without_a_score_masks_the_events_and_not_the_rows(reports):
+    found = verdict(reports["main"].results.comparisons[0], reports["main"].study)
+    whole = found.rivals.rivals[-1]
+
+    def shown(rows, events):
+        rivals = replace(found.rivals, rivals=(replace(whole, rows=rows, events=events),))
+        [rival] = protected(replace(found, rivals=rivals)).rivals.rivals
+        return rival.rows, rival.events
+
+    assert shown(360, whole.events) == (360, whole.events)
+    assert shown(359, whole.events) == shown(359, whole.events - 1) == (359, "masked")
+    assert shown(4, 2) == ("masked", "<5")

@@ -9,7 +9,7 @@ import pytest
 
 from cohortbench.digests import file_digest
 from cohortbench.report.exhibits import file_stem
-from cohortbench.report.index import verdict_lines
+from cohortbench.report.index import verdict_lines, write_index
 from cohortbench.report.scores import scores_table
 from cohortbench.report.summary import dataset_summary
 from cohortbench.store.studies import StudyFolder
@@ -184,7 +184,7 @@ def test_a_design_leads_with_its_paper_and_names_no_winner(reports):
     assert "<table>" in opening
     for part in report.study.parts:
         path = report.folder / "tables" / f"{file_stem(f'noise-{part.name}-resampling')}.md"
-        assert f"({part.protocol.label})" in path.read_text()
+        assert f"noise, {'rerun' if part.protocol.as_published else 'leak-free'}" in path.read_text()
 
 
 @pytest.mark.parametrize("module", ["index", "scores", "tables.table"])
@@ -198,3 +198,13 @@ def test_the_change_in_brier_score_is_of_the_corrected_risks(reports):
     without, _, corrected = reports["main"].table("registry-resampling-calibration")
     change = float(corrected["Change in Brier"])
     assert change == pytest.approx(float(corrected["Brier score"]) - float(without["Brier score"]), abs=6e-4)
+
+
+def test_the_index_gives_a_papers_result(reports):
+    report = reports["paper"]
+    result, stand_in = report.summary["noise"]["headline"]
+    [leak_free] = [each for each in report.results.comparisons if each.part.name == "leak_free"]
+    [majority] = [each for each in leak_free.cells if each.cell.classifier.name == "majority"]
+    assert f"everyone scores {majority.record.metrics['accuracy']:.2%}" in result
+    index = unescape(write_index(report.plan.results, [])[0].read_text())
+    assert result in index and stand_in in index and result in unescape(report.html)

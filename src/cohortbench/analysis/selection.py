@@ -79,11 +79,19 @@ def _kept(selections: Iterable[Folds], columns: Sequence[Column]) -> Kept:
     shown = shown if len(set(shown)) == len(shown) else names
     shares, counts, indices = [], [], []
     for folds in selections:
-        chosen = [set(names if fold.features == "all" else fold.features) for fold in folds]
-        table = np.array([[name in each for name in names] for each in chosen])
-        shares.append(table.mean(axis=0))
         counts += [fold.feature_count for fold in folds]
-        indices.append(stability(table))
+        # Components mix the predictors, which is neither keeping nor dropping them.
+        chosen = [
+            set(kept)
+            for fold in folds
+            if len(kept := names if fold.features == "all" else fold.features) == fold.feature_count
+        ]
+        if chosen:
+            table = np.array([[name in each for name in names] for each in chosen])
+            shares.append(table.mean(axis=0))
+            indices.append(stability(table))
+    if not shares:
+        return Kept((), float(np.mean(counts)), Unanswered("It makes components, and chooses no column."))
     known = [index for index in indices if isinstance(index, float)]
     return Kept(
         tuple(sorted(zip(shown, np.mean(shares, axis=0).tolist(), strict=True), key=lambda each: -each[1])),

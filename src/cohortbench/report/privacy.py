@@ -50,7 +50,7 @@ def protected(verdict: Verdict) -> Verdict:
         )
 
     def of_rivals(rivals: Sequence[Rival]) -> tuple[Rival, ...]:
-        return tuple(replace(each, **counts([each])[0]) for each in rivals)
+        return tuple(_with_counts(each, **counts([each])[0]) for each in rivals)
 
     model, winner, rivals, subgroups = verdict.model, verdict.winner, verdict.rivals, verdict.subgroups
     if isinstance(model, Recommended):
@@ -78,6 +78,13 @@ def protected(verdict: Verdict) -> Verdict:
             for each, shown in zip(members, counts(members), strict=True)
         )
     return replace(verdict, model=model, winner=winner, rivals=rivals, subgroups=subgroups)
+
+
+def _with_counts(rival: Rival, rows: Count, events: Count) -> Rival:
+    """How many patients a score can rate tells nobody's outcome, while the events among them are hidden."""
+    if isinstance(rows, str) and int(rival.rows) >= FEWEST_SHOWN:
+        return replace(rival, events=MASKED)
+    return replace(rival, rows=rows, events=events)
 
 
 def has_masked(counts: Iterable[Count]) -> bool:

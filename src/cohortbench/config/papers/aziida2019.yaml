@@ -6,7 +6,7 @@ citation: >-
 choices:
   - The available text stops before the methods, so the design follows the abstract, the scope and the lists of
     tables and figures. All the settings below are choices.
-  - As published is a stratified 70/30 split, redrawn five times (three at quick effort), with every step
+  - The rerun is a stratified 70/30 split, redrawn five times (three at quick effort), with every step
     learning from the training part. ROSE is applied after selection.
   - The SVM of Table 4.3 has an RBF kernel. It and LVQ rank a feature by the AUC lost when it is shuffled.
   - Forests have R's 500 trees (50 at quick effort). Each classifier has one option tuned by AUC in three inner

@@ -9,7 +9,7 @@ choices:
   - The paper names no fitness for its genetic algorithm. Here it is the accuracy of naive Bayes in five folds.
   - At quick effort the genetic algorithm has a population of 20 and 10 generations, not 100 and 100.
   - The paper's one 90/10 split is stratified, and redrawn 100 times (20 at quick effort) after one selection.
-  - As published, training events are thinned to 1.4% of the training rows, but to no fewer than the paper's 9.
+  - In the rerun, training events are thinned to 1.4% of the training rows, but to no fewer than the paper's 9.
     Leak-free figures keep every event.
   - SMO is a linear SVM with C = 1 on columns scaled to [0, 1]. MetaCost has ten bags.
 

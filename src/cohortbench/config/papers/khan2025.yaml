@@ -5,7 +5,7 @@ own_datasets: [cleveland]
 choices:
   - The paper's one 70/30 split is redrawn without stratifying, 500 times for untuned models, 20 times for tuned
     ones and the ANN, 5 times for Tables 6 and 8, and 10 times for the CNN. Quick effort has 30, 4, 2 and no CNN.
-  - As published, backward elimination runs once on all rows, as the paper reports one set of features. It
+  - In the rerun, backward elimination runs once on all rows, as the paper reports one set of features. It
     tests each nominal feature whole, by Wald's test.
   - Untuned models have scikit-learn's and XGBoost's defaults, so the SVM has an RBF kernel and naive Bayes is
     Gaussian.

@@ -1,5 +1,7 @@
 """Heat maps of every cell's score."""
 
+from operator import itemgetter
+
 import numpy as np
 
 from cohortbench.analysis.candidates import Candidate
@@ -15,10 +17,11 @@ from cohortbench.report.tables.grids import (
     NAIVE,
     RESAMPLING,
     SELECTOR,
-    labels_along,
     name_and_title,
+    names_along,
     score_of,
 )
+from cohortbench.report.text.names import method_names
 from cohortbench.report.text.wording import decimal, heading, metric_name
 
 HEAT_ROWS, HEAT_COLUMNS = 40, 24
@@ -35,25 +38,29 @@ def heat_maps(comparison: Comparison, study: Study) -> list[Figure]:
     return [each for each in maps if each]
 
 
-def _heat_map(comparison: Comparison, study: Study, down: int, held: int) -> Figure | None:
-    metric, options = study.settings.metric, labels_along(comparison.scored, held)
-    plainest = "none" if "none" in options else options[0]
-    cells = [each for each in comparison.cells if each.cell.choices[held].label == plainest]
-    every_row, every_column = labels_along(cells, down), labels_along(cells, CLASSIFIER)
-    if len(every_row) == 1 and (down == RESAMPLING or len(every_column) == 1):
+def _heat_map(comparison: Comparison, study: Study, varied: int, held: int) -> Figure | None:
+    metric, names = study.settings.metric, method_names(study)
+    held_at = [each.cell.choices[held] for each in comparison.scored]
+    plainest = next((each for each in held_at if each.name == "none"), held_at[0])
+    cells = [each for each in comparison.cells if each.cell.choices[held].label == plainest.label]
+    counts = {axis: len(names_along(study, cells, axis)) for axis in (varied, CLASSIFIER)}
+    if counts[varied] == 1 and (varied == RESAMPLING or counts[CLASSIFIER] == 1):
         return None
+    # A page has room for any number of rows, but for few columns.
+    down, across = sorted(counts, key=lambda axis: -counts[axis])
+    every_row, every_column = names_along(study, cells, down), names_along(study, cells, across)
     rows, columns = every_row[:HEAT_ROWS], every_column[:HEAT_COLUMNS]
-    placed = {(each.cell.choices[down].label, each.cell.classifier.label): each for each in cells}
+    placed = {itemgetter(down, across)(names.of_cell(each.cell)): each for each in cells}
     boxes = [[placed.get((row, column)) for column in columns] for row in rows]
     scores = np.array([[each and score_of(each, metric) for each in row] for row in boxes], dtype=float)
     if np.isnan(scores).all():
         return None
     texts = [[_box_text(each, metric) for each in row] for row in boxes]
-    title = f"{heading(metric_name(metric))} by {AXES[down].lower()} and classifier"
-    caption = f"{AXES[held]}: {plainest}. Darker is better. {NAIVE}"
+    title = f"{heading(metric_name(metric))} by {AXES[varied].lower()} and classifier"
+    caption = f"{AXES[held]}: {names.of(plainest)}. Darker is better. {NAIVE}"
     if (rows, columns) != (every_row, every_column):
         caption += f" Only the first {len(rows)} rows and {len(columns)} columns are drawn."
-    name, title = name_and_title(comparison, study, f"{AXES[down].lower()}-by-classifier", title)
+    name, title = name_and_title(comparison, study, f"{AXES[varied].lower()}-by-classifier", title)
     return Figure(name, title, caption, HeatMap(rows, columns, texts, _darkness(scores, metric)))
 
 

@@ -1,5 +1,6 @@
 """A table of shaded boxes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -18,6 +19,11 @@ TOO_DARK_FOR_BLACK = 0.86
 LABEL_WIDTH, HEAD_WIDTH = 190.0, 84.0
 
 
+def _longest_word(text: str) -> float:
+    """The width that spares it a break, unless it is absurdly long."""
+    return min(widest(re.split(r"[ (]", text)) + GAP, LABEL_WIDTH)
+
+
 @dataclass(frozen=True, eq=False)
 class HeatMap:
     """`darkness` runs from 0 to 1, and is NaN where a box has no value."""
@@ -29,7 +35,7 @@ class HeatMap:
 
     def draw(self, sheet: Sheet) -> None:
         labels = [wrapped(row, LABEL_WIDTH) for row in self.rows]
-        heads = [wrapped(column, HEAD_WIDTH) for column in self.columns]
+        heads = [wrapped(column, max(HEAD_WIDTH, _longest_word(column))) for column in self.columns]
         left, top = MARGIN + widest(chain(*labels)) + GAP, LINE * max(map(len, heads)) + GAP
         step = max(widest(chain(*heads, *self.texts)) + 1.5 * GAP, 46)
         x_edges = left + step * np.arange(len(heads) + 1)

@@ -12,12 +12,13 @@ from cohortbench.report.figures.style import WIDTH
 from cohortbench.report.tables.table import TextTable
 
 MOST_ROWS, MOST_COLUMNS = 400, 40  # of a table on the page; its files are whole
+_MESSAGES = ("Reason", "Why", "Not available")  # headings over our own sentences, which may name settings
 _FIGURES = re.compile(r"(|[<>]?[−+-]?[\d.,]+%?([ \d.,%()/±−+-]|to)*|masked|undefined)")
 
 
 @dataclass(frozen=True)
 class Section:
-    """`details` start folded away."""
+    """It starts folded under its title, and its `details` are folded once more."""
 
     title: str
     exhibits: Sequence[Exhibit] = ()
@@ -32,6 +33,7 @@ class ShownTable:
     rows: list[list[str]]
     kinds: list[str]  # for each column, its class in the style sheet
     letters: list[int]  # for each column, the width that it needs on paper
+    messages: list[bool]  # for each column
     notes: list[str]
 
 
@@ -40,7 +42,11 @@ class ShownFigure:
     title: str
     caption: str
     svg: Markup
-    wide: bool
+    points: float  # its width
+
+    @property
+    def wide(self) -> bool:
+        return self.points > WIDTH
 
 
 def shown(exhibit: Exhibit) -> ShownTable | ShownFigure:
@@ -54,7 +60,8 @@ def _shown_table(table: TextTable) -> ShownTable:
         notes.append(f"This table is cut short. All of it is in tables/{file_stem(table.name)}.csv.")
     kinds = [_kind([row[at] for row in rows]) for at in range(len(columns))]
     letters = [_letters(texts) for texts in zip(columns, *rows, strict=True)]
-    return ShownTable(table.title, columns, rows, kinds, letters, notes)
+    messages = [heading in _MESSAGES for heading in columns]
+    return ShownTable(table.title, columns, rows, kinds, letters, messages, notes)
 
 
 def _letters(texts: Sequence[str]) -> int:
@@ -71,4 +78,4 @@ def _kind(texts: list[str]) -> str:
 
 def _shown_figure(figure: Figure) -> ShownFigure:
     points = float(figure.svg.partition(' viewBox="0 0 ')[2].split(maxsplit=1)[0])
-    return ShownFigure(figure.title, figure.caption, Markup(figure.svg), points > WIDTH)
+    return ShownFigure(figure.title, figure.caption, Markup(figure.svg), points)

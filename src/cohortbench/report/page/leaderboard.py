@@ -8,8 +8,9 @@ from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.config.sections import Metric
 from cohortbench.plan.studies import Study
-from cohortbench.report.tables.grids import AXES, score_of
+from cohortbench.report.tables.grids import AXES, part_name, score_of
 from cohortbench.report.tables.table import TextTable, Value
+from cohortbench.report.text.names import method_names
 from cohortbench.report.text.wording import finite, heading, metric_name
 
 SHOWN = ("auc", "sensitivity", "specificity", "accuracy", "f1", "average_precision", "brier")
@@ -18,7 +19,7 @@ PRINTED = 10  # rows of each dataset and part, where there is no script to turn 
 
 @dataclass(frozen=True)
 class Leaderboard:
-    """`data` is described in templates/leaderboard.js; `top` stands in for it on paper."""
+    """`data` is described in templates/leaderboard.js; `top` stands in for it where no script runs."""
 
     data: dict[str, Any]
     top: list[TextTable]
@@ -28,7 +29,7 @@ def leaderboard(results: StudyResults, winners: Collection[str]) -> Leaderboard:
     """`winners` are the files of the cells to mark."""
     study = results.study
     metrics = _metrics(study)
-    facets = ["Dataset", *AXES, "Status", *(["Protocol", "Part"] if study.design else [])]
+    facets = ["Dataset", *AXES, "Status", *(["Protocol"] if study.design else [])]
     words: dict[str, int] = {}
     rows, top = [], []
     for comparison in sorted(results.comparisons, key=lambda each: bool(each.part.protocol.as_published)):
@@ -36,8 +37,8 @@ def leaderboard(results: StudyResults, winners: Collection[str]) -> Leaderboard:
         top.append(_top(comparison, study, cells[:PRINTED], metrics[:5]))
         for each in cells:
             record = each.record
-            labels = [comparison.dataset, *(choice.label for choice in each.cell.choices), record.status]
-            labels += [part.protocol.label, part.name] if study.design else []
+            labels = [comparison.dataset, *method_names(study).of_cell(each.cell), record.status]
+            labels += [part_name(part)] if study.design else []
             texts = [*labels, record.reason or " ".join(record.warnings)]
             scores = (finite(score_of(each, metric)) for metric in metrics)
             rows.append(
@@ -87,11 +88,11 @@ def _in_order(comparison: Comparison, study: Study) -> list[Candidate]:
 
 def _top(comparison: Comparison, study: Study, cells: list[Candidate], metrics: list[Metric]) -> TextTable:
     part = comparison.part
-    title = comparison.dataset + (f", {part.name} ({part.protocol.label})" if study.design else "")
+    title = comparison.dataset + (f" ({part_name(part)})" if study.design else "")
     if len(cells) < len(comparison.cells):
         title += f": the first {len(cells)} of {len(comparison.cells):,} cells"
     rows: list[list[Value]] = [
-        [*(choice.label for choice in each.cell.choices), each.record.status]
+        [*method_names(study).of_cell(each.cell), each.record.status]
         + [score_of(each, metric) for metric in metrics]
         for each in cells
     ]

@@ -3,11 +3,15 @@
 import base64
 import hashlib
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
+
+from cohortbench.report.tables.table import SETTING
+from cohortbench.words import counted
 
 TEMPLATES = Path(__file__).with_name("templates")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -19,10 +23,8 @@ _ENVIRONMENT = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-# Messages put settings between backticks.
-_ENVIRONMENT.filters["coded"] = lambda text: Markup(
-    re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text)))
-)
+_ENVIRONMENT.filters["coded"] = lambda text: Markup(SETTING.sub(r"<code>\1</code>", str(escape(text))))
+_ENVIRONMENT.globals["counted"] = counted
 _ENVIRONMENT.policies["json.dumps_kwargs"] = {
     "separators": (",", ":"),
     "ensure_ascii": False,
@@ -30,9 +32,9 @@ _ENVIRONMENT.policies["json.dumps_kwargs"] = {
 }
 
 
-def page(template: str, /, script: str | None = None, **values: Any) -> str:
+def page(template: str, /, scripts: Sequence[str] = (), **values: Any) -> str:
     """A page whose policy lets it load nothing, and run nothing but its own script."""
-    style, code = _asset("page.css"), _asset(script) if script else ""
+    style, code = _asset("page.css"), Markup("\n").join(map(_asset, scripts))
     policy = [
         "default-src 'none'",
         f"script-src {_source(code)}" if code else "script-src 'none'",

@@ -30,6 +30,7 @@ from cohortbench.report.papers.layouts import (
 from cohortbench.report.privacy import masked
 from cohortbench.report.tables.patients import cohort_table
 from cohortbench.report.tables.table import TextTable, Value
+from cohortbench.report.text.wording import protocol_name
 
 PARTS = ("as_published", "leak_free")
 KERNELS = {"Linear": "SVM, linear", "Radial": "SVM", "Polynomial": "SVM, polynomial"}
@@ -79,9 +80,7 @@ def _grid_table(rerun: Rerun) -> TextTable:
         results = [each.find(rerun, part) for each in (pair, replace(pair, backward=True)) for part in PARTS]
         rows.append([pair.selector, pair.classifier, *map(AUC.text, results)])
         shown += results
-    stages = [
-        f"AUC {when} SBS, {how}" for when in ("before", "after") for how in ("as published", "leak-free")
-    ]
+    stages = [f"AUC {when} SBS, {how}" for when in ("before", "after") for how in ("rerun", "leak-free")]
     low, high = rerun.design.published["auc_range"]
     notes = [
         f"Published, on other patients: AUCs from {low} to {high}. The available text gives no single cell.",
@@ -103,7 +102,8 @@ def _best_table(rerun: Rerun, best: Pair | None) -> TextTable:
     ]
     shown = [best.find(rerun, part) for part in PARTS]
     rows += [
-        [best.label, f"{each.protocol.label}, selected", *(m.text(each) for m in MEASURES)] for each in shown
+        [best.label, f"{protocol_name(each.protocol)}, selected", *(m.text(each) for m in MEASURES)]
+        for each in shown
     ]
     if "test_set" in rerun.parts:
         shown.append(tested := best.find(rerun, "test_set"))
@@ -135,7 +135,7 @@ def _features_table(rerun: Rerun) -> TextTable:
     columns = [
         "Selector",
         "Classifier",
-        "Features, as published",
+        "Features, rerun",
         "Features, leak-free",
         "Kept most often, leak-free",
     ]

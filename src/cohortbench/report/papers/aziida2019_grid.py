@@ -48,6 +48,6 @@ def pairs(backward: bool) -> list[Pair]:
 
 
 def chosen(rerun: Rerun) -> Pair | None:
-    """The highest leak-free AUC in the development rows. No as-published or set-aside score has a say."""
+    """The highest leak-free AUC in the development rows. No rerun or set-aside score has a say."""
     aucs = {pair: pair.find(rerun, "leak_free").mean("auc") for pair in (*pairs(True), *pairs(False))}
     return max((pair for pair, auc in aucs.items() if auc >= 0), key=aucs.__getitem__, default=None)

@@ -10,6 +10,7 @@ from cohortbench.report.exhibits import Exhibit
 from cohortbench.report.papers.labels import absent, published_label, table, why_not
 from cohortbench.report.papers.layouts import MEAN_AND_SD, mean_and_sd, percent
 from cohortbench.report.tables.table import TextTable, Value
+from cohortbench.report.text.wording import protocol_name
 from cohortbench.specs.metrics import COUNTS, total_cost
 
 SELECTORS = {"No selection": "none", "Selection": "Relief, then genetic"}
@@ -54,7 +55,7 @@ def _weights_table(rerun: Rerun) -> TextTable:
         for rank, (mine, theirs) in enumerate(zip_longest(ours, printed[: len(ours)]), 1)
     ]
     columns = [
-        *("Rank", "Feature, as published", "Weight, as published", "Genetic step, as published"),
+        *("Rank", "Feature, rerun", "Weight, rerun", "Genetic step, rerun"),
         *("Leak-free: folds where Relief keeps it (%)", "Leak-free: folds where both steps keep it (%)"),
         *(f"{what}, {published_label(rerun)}" for what in ("Feature", "Weight")),
     ]
@@ -78,7 +79,9 @@ def _plain_table(rerun: Rerun) -> TextTable:
     shown = []
     for part in PARTS:
         shown += (results := with_and_without(rerun, part, None))
-        rows.append([results[0].protocol.label, *(rate.text(each) for each in results for rate in RATES)])
+        rows.append(
+            [protocol_name(results[0].protocol), *(rate.text(each) for each in results for rate in RATES)]
+        )
     columns = ["Figures", *(f"{selection}: {rate.heading}" for selection in SELECTORS for rate in RATES)]
     notes = [MEAN_AND_SD, *_thinning(shown[0])]
     return table(rerun, "table-3", "Table 3. SMO without costs", columns, rows, shown, notes)
@@ -102,7 +105,12 @@ def _cost_table(rerun: Rerun) -> TextTable:
             ]
             simple = rules(*tested(results[0]), ratio)
             rows.append(
-                [f"{ratio}:1", results[0].protocol.label, *texts, *(f"{each:,.0f}" for each in simple)]
+                [
+                    f"{ratio}:1",
+                    protocol_name(results[0].protocol),
+                    *texts,
+                    *(f"{each:,.0f}" for each in simple),
+                ]
             )
     headings = [*(rate.heading for rate in RATES), "cost"]
     columns = ["Cost ratio", "Figures", *(f"{one}: {each}" for one in SELECTORS for each in headings), *RULES]
@@ -112,7 +120,7 @@ def _cost_table(rerun: Rerun) -> TextTable:
     ]
     notes = [
         COST,
-        "Costs are totals over {:,.0f} patients in the paper, {:,.0f} as published and {:,.0f} leak-free, so "
+        "Costs are totals over {:,.0f} patients in the paper, {:,.0f} in the rerun and {:,.0f} leak-free, so "
         "compare them along a row.".format(*sizes),
         "An SVM's ten bags give hard votes, so every ratio above 9 relabels the same rows: sensitivity and "
         "accuracy do not change with the ratio.",
@@ -129,7 +137,7 @@ def _counts_table(rerun: Rerun) -> TextTable:
         for at, selection in enumerate(SELECTORS):
             for ratio in rerun.design.published["table_4"]:
                 shown.append(result := with_and_without(rerun, part, ratio, classifier)[at])
-                labels = [classifier, result.protocol.label, selection, f"{ratio}:1"]
+                labels = [classifier, protocol_name(result.protocol), selection, f"{ratio}:1"]
                 counts = [result.mean(count) for count in COUNTS]
                 cost = float(costs(result, ratio).mean())
                 rows.append([*labels, *counts, cost, *rules(*tested(result), ratio)])

@@ -103,7 +103,7 @@ def _features_table(rerun: Rerun) -> TextTable:
     columns = [
         "Predictor",
         published_label(rerun).capitalize(),
-        "As published",
+        "Rerun",
         "Leak-free, folds keeping it (%)",
     ]
     notes = [f"The paper keeps 9 of its 13 features and names seven: {', '.join(printed)}."]

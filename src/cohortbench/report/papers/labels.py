@@ -6,6 +6,8 @@ from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.papers.rerun import Rerun, Result
 from cohortbench.report.figures.figure import Chart, Figure
 from cohortbench.report.tables.table import TextTable, Value
+from cohortbench.report.text.wording import protocol_name
+from cohortbench.words import counted
 
 WARNINGS_SHOWN = 3
 
@@ -84,7 +86,7 @@ def _about(results: Iterable[Result | None]) -> list[str]:
     warnings: dict[str, dict[str, None]] = {}
     for result in flawed_first:
         for text in result.scored.record.warnings:
-            warnings.setdefault(text, {})[result.protocol.label.replace(" ", "-")] = None
+            warnings.setdefault(text, {})[protocol_name(result.protocol)] = None
     lines = [f"In some {' and '.join(under)} fits: {text}" for text, under in warnings.items()][
         :WARNINGS_SHOWN
     ]
@@ -98,7 +100,7 @@ def _protocol(result: Result) -> str:
     if flaws and flaws.score_on_training_rows:
         scheme = "one fit, scored on its own training rows"
     elif by.holdout:
-        scheme = f"{by.repeats} random {100 - 100 * by.holdout:.0f}/{100 * by.holdout:.0f} splits"
+        scheme = counted(by.repeats, f"random {100 - 100 * by.holdout:.0f}/{100 * by.holdout:.0f} split")
         scheme = (
             f"{by.folds}-fold cross-validation in the training part of {scheme}" if result.inside else scheme
         )
@@ -113,4 +115,4 @@ def _protocol(result: Result) -> str:
         steps.append("imputation and selection see all rows, test rows included")
     if flaws.thin:
         steps.append("training events are thinned")
-    return f"As published: {'; '.join(steps)}."
+    return f"Rerun: {'; '.join(steps)}."

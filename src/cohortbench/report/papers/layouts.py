@@ -1,4 +1,4 @@
-"""Two ways to set published, as-published and leak-free figures together: in columns, or in rows."""
+"""Two ways to set published, rerun and leak-free figures together: in columns, or in rows."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,9 +9,10 @@ from cohortbench.analysis.papers.rerun import Rerun, Result
 from cohortbench.arrays import Floats
 from cohortbench.report.papers.labels import published_label, table
 from cohortbench.report.tables.table import TextTable, Value
+from cohortbench.report.text.wording import protocol_name
 from cohortbench.specs.metrics import METRICS
 
-MEAN_AND_SD = "As-published figures are means over seeds, with the SD in brackets."
+MEAN_AND_SD = "Rerun figures are means over seeds, with the SD in brackets."
 
 
 @dataclass(frozen=True)
@@ -96,8 +97,8 @@ def side_by_side(
         printed = [line.published.get(measure.metric) for line in lines]
         columns += [
             (f"{heading}, {published_label(rerun)}", digits, [each and float(each) for each in printed]),
-            (f"{heading}, as published", digits, [measure.mean(line.as_published) for line in lines]),
-            (f"{heading}, as-published SD", digits, [measure.sd(line.as_published) for line in lines]),
+            (f"{heading}, rerun", digits, [measure.mean(line.as_published) for line in lines]),
+            (f"{heading}, rerun SD", digits, [measure.sd(line.as_published) for line in lines]),
         ]
         if rerun.own:
             shares: list[Value] = [
@@ -143,7 +144,9 @@ def stacked(
 
 def figures_of(result: Result) -> str:
     flaws = result.protocol.as_published
-    return result.protocol.label + (", training rows" if flaws and flaws.score_on_training_rows else "")
+    return protocol_name(result.protocol) + (
+        ", training rows" if flaws and flaws.score_on_training_rows else ""
+    )
 
 
 def _printed(value: float | None, digits: int) -> str:

@@ -21,6 +21,7 @@ from cohortbench.report.papers.layouts import (
 )
 from cohortbench.report.papers.maps import components_figure
 from cohortbench.report.tables.table import TextTable
+from cohortbench.report.text.wording import protocol_name
 
 SELECTORS = ("All features", "Chi-square", "Genetic algorithm", "PCA", "Chi-square of counts")
 CLASSIFIERS = ("Logistic regression", "SVM", "Naive Bayes")
@@ -73,7 +74,7 @@ def _features_table(rerun: Rerun) -> TextTable:
             columns[f"{selector}, {published_label(rerun)}"] = printed
         for result in (rerun.find(part, selector, CLASSIFIERS[0]) for part in PARTS):
             assert result
-            columns[f"{selector}, {result.protocol.label}"] = with_shares(result.usually_kept())
+            columns[f"{selector}, {protocol_name(result.protocol)}"] = with_shares(result.usually_kept())
             shown.append(result)
     rows = [[number, *row] for number, row in enumerate(zip_longest(*columns.values()), 1)]
     notes = [
@@ -92,9 +93,7 @@ def _accuracy_figure(rerun: Rerun, number: int, selector: str) -> Exhibit:
         if len(values := ACCURACY.by_seed(line.as_published)):
             low, high = np.percentile(values, [[2.5], [97.5]])
             series.append(
-                Series(
-                    "as published", [at - 0.12], [values.mean()], COLOURS[1], "none", "o", (low, high), size=6
-                )
+                Series("rerun", [at - 0.12], [values.mean()], COLOURS[1], "none", "o", (low, high), size=6)
             )
         if (leak_free := ACCURACY.mean(line.leak_free)) is not None:
             series.append(Series("leak-free", [at + 0.12], [leak_free], COLOURS[0], "none", "D", size=5))
@@ -121,5 +120,5 @@ def _time_table(rerun: Rerun, grid: list[Line]) -> TextTable:
         "study. A classifier's first cell also pays for loading it. The paper's text gives no times."
     ]
     results = [result for line in grid for result in (line.as_published, line.leak_free)]
-    columns = [*HEADINGS, "CPU ms, as published", "CPU ms, leak-free"]
+    columns = [*HEADINGS, "CPU ms, rerun", "CPU ms, leak-free"]
     return table(rerun, "cpu-time", "CPU time", columns, rows, results, notes, 1)

@@ -6,15 +6,16 @@ from statistics import fmean
 from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.results import Comparison
 from cohortbench.config.sections import Metric
-from cohortbench.plan.studies import Study
+from cohortbench.plan.studies import Part, Study
 from cohortbench.report.tables.table import TextTable, Value
-from cohortbench.report.text.wording import heading, metric_name, ratio_name
+from cohortbench.report.text.names import method_names
+from cohortbench.report.text.wording import heading, metric_name, protocol_name, ratio_name
 from cohortbench.specs.metrics import METRICS, total_cost
 
 SELECTOR, CLASSIFIER, RESAMPLING = range(3)
 AXES = ("Selector", "Classifier", "Resampling")
 AVERAGED = ("auc", "sensitivity", "specificity", "balanced_accuracy", "brier")
-NAIVE = "These scores are naive: the best of many is flattered by the search."
+NAIVE = "The best of many scores is flattered by the search."
 
 
 def score_of(scored: Candidate, metric: Metric) -> float | None:
@@ -33,12 +34,12 @@ def grid_tables(comparison: Comparison, study: Study) -> list[TextTable]:
 
 def selector_table(comparison: Comparison, study: Study) -> TextTable:
     """Every cell's score: selectors by classifiers, once for each resampling."""
-    metric, classifiers = study.settings.metric, labels_along(comparison.cells, CLASSIFIER)
+    metric, classifiers = study.settings.metric, names_along(study, comparison.cells, CLASSIFIER)
     scores: dict[tuple[str, str], dict[str, float | None]] = {}
     for each in comparison.cells:
-        row = scores.setdefault((each.cell.resampling.label, each.cell.selector.label), {})
-        row[each.cell.classifier.label] = score_of(each, metric)
-    order = {label: at for at, label in enumerate(labels_along(comparison.cells, RESAMPLING))}
+        selector, classifier, resampling = method_names(study).of_cell(each.cell)
+        scores.setdefault((resampling, selector), {})[classifier] = score_of(each, metric)
+    order = {label: at for at, label in enumerate(names_along(study, comparison.cells, RESAMPLING))}
     rows: list[list[Value]] = [
         [*key, *map(scores[key].get, classifiers)] for key in sorted(scores, key=lambda key: order[key[0]])
     ]
@@ -50,9 +51,11 @@ def selector_table(comparison: Comparison, study: Study) -> TextTable:
 
 
 def resampling_table(comparison: Comparison, study: Study) -> TextTable:
-    groups: dict[str, list[Candidate]] = {label: [] for label in labels_along(comparison.cells, RESAMPLING)}
+    groups: dict[str, list[Candidate]] = {
+        label: [] for label in names_along(study, comparison.cells, RESAMPLING)
+    }
     for each in comparison.scored:
-        groups[each.cell.resampling.label].append(each)
+        groups[method_names(study).of(each.cell.resampling)].append(each)
 
     def partners(each: Candidate) -> tuple[str, str]:
         return each.cell.selector.label, each.cell.classifier.label
@@ -93,7 +96,7 @@ def cost_table(comparison: Comparison, study: Study) -> TextTable:
     ]
     rows += [
         [
-            *(choice.label for choice in each.cell.choices),
+            *method_names(study).of_cell(each.cell),
             *map(each.record.metrics.get, ("fn", "fp")),
             *(cost_of(each, ratio) for ratio in ratios),
         ]
@@ -113,12 +116,18 @@ def name_and_title(comparison: Comparison, study: Study, name: str, title: str) 
     """A design has several parts, of which some are flawed: their tables say which they belong to."""
     dataset, part = comparison.dataset, comparison.part
     if study.design:
-        return f"{dataset}-{part.name}-{name}", f"{title}: {dataset}, {part.name} ({part.protocol.label})"
+        return f"{dataset}-{part.name}-{name}", f"{title}: {dataset}, {part_name(part)}"
     return f"{dataset}-{name}", f"{title}: {dataset}"
 
 
-def labels_along(cells: Sequence[Candidate], axis: int) -> list[str]:
-    return list(dict.fromkeys(each.cell.choices[axis].label for each in cells))
+def part_name(part: Part) -> str:
+    """Its protocol, and its own name where that says more: rerun, tuned splits."""
+    own = part.name.replace("_", " ")
+    return protocol_name(part.protocol) + f", {own}" * (own != part.protocol.label.replace("-", " "))
+
+
+def names_along(study: Study, cells: Sequence[Candidate], axis: int) -> list[str]:
+    return list(dict.fromkeys(method_names(study).of(each.cell.choices[axis]) for each in cells))
 
 
 def _mean(values: Iterable[float | None]) -> float | None:

@@ -1,18 +1,20 @@
 """The tables about a whole study: its winners, mean ranks, problems and methods."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from cohortbench.analysis.answers import Ranking, Recommended, Winner
 from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.analysis.verdict import Verdict
 from cohortbench.report.tables.table import TextTable, Value
-from cohortbench.report.text.estimates import interval_text, rarer_name
-from cohortbench.report.text.wording import heading, in_words
-from cohortbench.specs.choices import Choice
+from cohortbench.report.text.estimates import interval_text, is_set_aside, rarer_name
+from cohortbench.report.text.names import method_names, options_text
+from cohortbench.report.text.wording import heading, in_words, protocol_name
 
 
 def overview_table(comparisons: Mapping[str, Comparison], verdicts: Mapping[str, Verdict]) -> TextTable:
     rows: list[list[Value]] = []
+    aside = all(map(is_set_aside, verdicts.values()))
     for dataset, verdict in verdicts.items():
         y, winner, events = comparisons[dataset].cohort.y, verdict.winner, verdict.events
         cautions = [f"too few {rarer_name(events)}"] * (events.too_few_to_choose or events.too_few_to_test)
@@ -25,18 +27,11 @@ def overview_table(comparisons: Mapping[str, Comparison], verdicts: Mapping[str,
         scores: list[Value] = ["no winner", "", None]
         if isinstance(winner, Winner):
             scores = [winner.cell.cell.label, interval_text(winner.auc), winner.auc_naive]
-        rows.append([dataset, len(y), int(y.sum()), *recommended, "; ".join(cautions), *scores])
-    columns = (
-        "Cohort",
-        "Rows",
-        "Events",
-        "Model",
-        "Its AUC",
-        "Caution",
-        "Winner",
-        "Nested AUC (95% interval)",
-        "Naive AUC",
-    )
+        rows.append(
+            [dataset, len(y), int(y.sum()), *recommended, "; ".join(cautions), *scores[: 2 if aside else 3]]
+        )
+    searched = ["Set-aside AUC (95% interval)"] if aside else ["Nested AUC (95% interval)", "Naive AUC"]
+    columns = ("Cohort", "Rows", "Events", "Model", "Its AUC", "Caution", "Winner", *searched)
     return TextTable(
         "winners", "The recommended model and the search's winner in each cohort", columns, rows, digits=2
     )
@@ -54,10 +49,11 @@ def rank_table(ranking: Ranking) -> TextTable:
 def problem_table(results: StudyResults) -> TextTable:
     """A row for each reason or warning, failures first."""
     groups: dict[tuple[str, str, str], list[str]] = {}
+    names = method_names(results.study)
     for comparison in results.comparisons:
         where = comparison.dataset
         if results.study.design:
-            where += f" ({comparison.part.protocol.label})"
+            where += f" ({protocol_name(comparison.part.protocol)})"
         for each in dict.fromkeys([*comparison.cells, *comparison.companions.values()]):
             record = each.record
             said = (
@@ -66,7 +62,7 @@ def problem_table(results: StudyResults) -> TextTable:
                 else [(record.status, record.reason)]
             )
             for kind, text in said:
-                groups.setdefault((kind, where, text), []).append(each.cell.label)
+                groups.setdefault((kind, where, text), []).append(" + ".join(names.of_cell(each.cell)))
     rows: list[list[Value]] = [
         [where, kind, len(labels), text, in_words(labels, 2)]
         for (kind, where, text), labels in sorted(groups.items(), key=lambda group: group[0][0])
@@ -81,12 +77,12 @@ def methods_table(results: StudyResults) -> TextTable:
     rows: list[list[Value]] = [
         [
             axis,
-            label,
+            method_names(results.study).of(choice),
             choice.spec.summary.replace("`", ""),
-            _settings(choice),
+            options_text(replace(choice, given=choice.settings)),
             choice.spec.source.replace("`", ""),
         ]
-        for (axis, label), choice in sorted(choices.items(), key=lambda item: item[0][0])
+        for (axis, _), choice in sorted(choices.items(), key=lambda item: item[0][0])
         if choice.name != "none"
     ]
     return TextTable(
@@ -95,7 +91,3 @@ def methods_table(results: StudyResults) -> TextTable:
         ("Kind", "Method", "What it does", "Settings", "After"),
         rows,
     )
-
-
-def _settings(choice: Choice) -> str:
-    return Choice(choice.axis, "", choice.settings, choice.settings).label[1:-1]

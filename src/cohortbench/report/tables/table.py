@@ -4,10 +4,12 @@ import csv
 import io
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
+from cohortbench.report.tables.latex import latex_text
+
+SETTING = re.compile("`([^`]+)`")  # messages put settings between backticks
 Value = str | float | int | None
 
 
@@ -44,13 +46,20 @@ def as_csv(table: TextTable) -> str:
 
 def as_markdown(table: TextTable) -> str:
     body = _tabulated(table, "pipe", markdown_text)
-    return "\n\n".join([f"**{markdown_text(table.title)}**", body, *map(markdown_text, table.notes)]) + "\n"
+    notes = (_note(note, markdown_text, "`{}`".format) for note in table.notes)
+    return "\n\n".join([f"**{markdown_text(table.title)}**", body, *notes]) + "\n"
 
 
 def as_latex(table: TextTable) -> str:
-    body = _tabulated(table, "latex_raw", _latex_text)
-    notes = "".join(f"\\par\\footnotesize {_latex_text(note)}\n" for note in table.notes)
-    return f"\\begin{{table}}\n\\caption{{{_latex_text(table.title)}}}\n{body}\n{notes}\\end{{table}}\n"
+    # Without a row, tabulate would declare no columns, which does not compile.
+    body = _tabulated(
+        replace(table, rows=table.rows or [[None] * len(table.columns)]), "latex_raw", latex_text
+    )
+    texts = (
+        _note(note, latex_text, lambda setting: f"\\texttt{{{latex_text(setting)}}}") for note in table.notes
+    )
+    notes = "".join(f"\\par\\footnotesize {text}\n" for text in texts)
+    return f"\\begin{{table}}\n\\caption{{{latex_text(table.title)}}}\n{body}\n{notes}\\end{{table}}\n"
 
 
 def as_text(table: TextTable) -> str:
@@ -64,28 +73,17 @@ def markdown_text(text: str) -> str:
     return escaped.replace("&", "&amp;").replace("<", "&lt;")
 
 
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {character: f"{{{character}}}" for character in "[]*"}  # these are arguments after a row's \\
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "−": "$-$",
-        "≥": r"$\geq$",
-        "≤": r"$\leq$",
-    }
-)
+def _note(text: str, escape: Callable[[str], str], code: Callable[[str], str]) -> str:
+    """With the settings that it names set as code."""
+    pieces = SETTING.split(" ".join(text.split()))
+    # Escaping trims, so the spaces around a setting are put back.
+    return "".join(
+        code(piece) if at % 2 else piece.replace(piece.strip(), escape(piece), 1)
+        for at, piece in enumerate(pieces)
+    )
 
 
-def _latex_text(text: str) -> str:
-    return " ".join(text.split()).translate(_LATEX)
-
-
-def _tabulated(table: TextTable, style: str, escape: Any) -> str:
+def _tabulated(table: TextTable, style: str, escape: Callable[[str], str]) -> str:
     from tabulate import tabulate  # scores.csv is written without it
 
     rows = [[escape(text) for text in row] for row in table.shown()]

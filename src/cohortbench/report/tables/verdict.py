@@ -19,8 +19,16 @@ from cohortbench.analysis.answers import (
 from cohortbench.analysis.verdict import Verdict
 from cohortbench.report.privacy import MASKED, MASKING_NOTE, has_masked
 from cohortbench.report.tables.table import TextTable, Value
-from cohortbench.report.text.estimates import interval_text, rarer_name, risk_effects, rival_text, score_name
+from cohortbench.report.text.estimates import (
+    interval_text,
+    is_set_aside,
+    rarer_name,
+    risk_effects,
+    rival_text,
+    score_name,
+)
 from cohortbench.report.text.wording import heading, p_text, ratio_name, roughly
+from cohortbench.words import counted
 
 ADJUSTED = "Intervals are 95% and unadjusted; p-values have Holm's adjustment."
 Rows = list[list[Value]]
@@ -36,19 +44,23 @@ class VerdictTables:
             "AUC": (winner.auc, winner.auc_naive),
             heading(score_name(self.verdict.metric)): (winner.score, winner.score_naive),
         }
-        rows: Rows = [[name, interval_text(nested, 3), naive] for name, (nested, naive) in scores.items()]
-        notes = [
-            *(
-                f"{each.label}: {each.spec.summary.replace('`', '')}"
-                for each in winner.cell.cell.choices
-                if each.name != "none"
-            ),
-            winner.why_no_estimate
-            or "The nested score judges the whole search: in each split, a pipeline is chosen within the "
-            "training rows and scored on the test rows.",
+        aside = is_set_aside(self.verdict)
+        columns = ("Measure", f"{self._honest} (95% interval)", *["Naive"] * (not aside))
+        rows: Rows = [
+            [name, interval_text(nested, 3), *[naive] * (not aside)]
+            for name, (nested, naive) in scores.items()
         ]
+        how = (
+            "The winner was chosen in the development rows, and only then scored on the patients set aside."
+            if aside
+            else "The nested score judges the whole search: in each split, a pipeline is chosen within the "
+            "training rows and scored on the test rows."
+        )
+        methods = (
+            f"{each.label}: {each.spec.summary}" for each in winner.cell.cell.choices if each.name != "none"
+        )
         return self._table(
-            "winner", "The winner's score", ("Measure", "Nested (95% interval)", "Naive"), rows, *notes
+            "winner", "The winner's score", columns, rows, *methods, winner.why_no_estimate or how
         )
 
     def picks(self, winner: Winner) -> TextTable:
@@ -113,7 +125,14 @@ class VerdictTables:
             ]
             for each in rivals.simpler
         ]
-        columns = ("Family", "Its best", "Nested AUC", "Minus the winner's", "p", f"Within {rivals.margin:g}")
+        columns = (
+            "Family",
+            "Its best",
+            f"{self._honest} AUC",
+            "Minus the winner's",
+            "p",
+            f"Within {rivals.margin:g}",
+        )
         note = (
             f"The one-sided p is for being worse by the margin or more, and must be under 0.025. {ADJUSTED}"
         )
@@ -193,7 +212,7 @@ class VerdictTables:
             ]
             for each in selection.effects
         ]
-        columns = ("Selector", "Predictors kept", "Stability", "Mean AUC", "Against none", "p")
+        columns = ("Selector", "Predictors or components", "Stability", "Mean AUC", "Against none", "p")
         note = (
             "Stability is Nogueira's index: 1 if every split keeps the same predictors, 0 if at random, and "
             f"empty where nothing is chosen. {ADJUSTED}"
@@ -203,11 +222,16 @@ class VerdictTables:
     def kept(self, selection: SelectionEffects) -> TextTable:
         kept = {each.selector: each.kept for each in selection.effects if each.name != "none"}
         kept |= {"The search's picks": selection.winner} if selection.winner else {}
-        shares = [dict(each.shares) for each in kept.values()]
-        names = sorted(shares[0], key=lambda name: -sum(each[name] for each in shares))
-        rows: Rows = [[name, *(each[name] for each in shares)] for name in names]
-        columns = ("Predictor", *kept)
-        return self._table("kept", "Share of splits that keep each predictor", columns, rows, digits=2)
+        shares = {who: dict(each.shares) for who, each in kept.items() if each.shares}
+        names = sorted(
+            next(iter(shares.values()), ()), key=lambda name: -sum(each[name] for each in shares.values())
+        )
+        rows: Rows = [[name, *(each[name] for each in shares.values())] for name in names]
+        notes = ["Fits to components, which mix the predictors and choose none, are not counted."] * (
+            len(shares) < len(kept)
+        )
+        title = "Share of splits that keep each predictor"
+        return self._table("kept", title, ("Predictor", *shares), rows, *notes, digits=2)
 
     def calibration(self, risks: Risks) -> TextTable:
         fit, events = risks.calibration, self.verdict.events
@@ -224,8 +248,8 @@ class VerdictTables:
             [per_parameter, roughly(events.per_parameter), "The more the better"],
         ]
         note = (
-            f"The predictors make {events.parameters:,} candidate parameters, and {events.rarer:,} "
-            "development patients have the rarer outcome."
+            f"The predictors make {counted(events.parameters, 'candidate parameter')}, for "
+            f"{counted(events.rarer, 'development patient')} with the rarer outcome."
         )
         return self._table("calibration", "The winner's risks", ("Measure", "Value", "Ideal"), rows, note)
 
@@ -242,6 +266,10 @@ class VerdictTables:
         reasons = dict.fromkeys(f"Where the AUC is empty: {each.reason}" for each in subgroups if each.reason)
         notes = [*reasons, *_masking(subgroups)]
         return self._table("subgroups", "The model in subgroups", columns, rows, *notes, digits=2)
+
+    @property
+    def _honest(self) -> str:
+        return "Set-aside" if is_set_aside(self.verdict) else "Nested"
 
     def _table(
         self,

@@ -1,8 +1,9 @@
 """How the verdict's estimates, pipelines and cohorts are written."""
 
-from cohortbench.analysis.answers import Events, Paired, ResamplingEffects, RiskEffect, Rival
+from cohortbench.analysis.answers import Events, Paired, ResamplingEffects, RiskEffect, Rival, Winner
 from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.results import Comparison
+from cohortbench.analysis.verdict import Verdict
 from cohortbench.config.sections import Metric
 from cohortbench.plan.cells import Cell
 from cohortbench.report.tables.numbers import Rounded
@@ -10,6 +11,7 @@ from cohortbench.report.text.wording import decimal, metric_name, percent
 from cohortbench.words import counted
 
 LEVEL = 0.05
+MOST_PLACES = 6
 
 
 def interval_text(value: Interval | None, places: int = 2, signed: bool = False, named: bool = False) -> str:
@@ -17,7 +19,11 @@ def interval_text(value: Interval | None, places: int = 2, signed: bool = False,
     if value is None:
         return ""
     # An end that rounds to 0 would hide on which side of it the interval lies.
-    while signed and places < 4 and any(each and not round(each, places) for each in (value.low, value.high)):
+    while (
+        signed
+        and places < MOST_PLACES
+        and any(each and not round(each, places) for each in (value.low, value.high))
+    ):
         places += 1
     estimate, low, high = (decimal(each, places, signed) for each in (value.estimate, value.low, value.high))
     text = f"{estimate} ({'95% interval ' * named}{low} to {high})".replace("inf", "∞")
@@ -40,6 +46,12 @@ def pipeline_text(cell: Cell) -> str:
     selection = "no selection" if selector == "none" else f"{selector} for selection"
     imbalance = "no resampling" if resampling == "none" else f"{resampling} for imbalance"
     return f"{classifier}, with {selection} and {imbalance}"
+
+
+def is_set_aside(verdict: Verdict) -> bool:
+    """Whether one fit was tested on patients who had no say in any choice: it is neither nested nor naive."""
+    honest = not isinstance(verdict.winner, Winner) or bool(verdict.winner.by_split)
+    return honest and verdict.scheme in ("time", "rows", "external")
 
 
 def rarer_name(events: Events) -> str:
@@ -79,6 +91,8 @@ def cohort_facts(comparison: Comparison) -> str:
     events, censored = counted(int(cohort.y.sum()), "event"), int((~cohort.outcome.known).sum())
     events += f" within {cohort.horizon.shown}" if cohort.horizon else ""
     events += (
-        f" ({censored:,} patients were censored earlier)" if censored else f" ({percent(cohort.y.mean())})"
+        f" ({counted(censored, 'patient')} censored earlier)"
+        if censored
+        else f" ({percent(cohort.y.mean())})"
     )
     return f"{people}, {events} and {counted(len(cohort.columns), 'predictor')}"

@@ -14,6 +14,7 @@ from cohortbench.analysis.answers import (
     Winner,
 )
 from cohortbench.analysis.candidates import PLAIN_LOGISTIC
+from cohortbench.analysis.rivals import PLAIN
 from cohortbench.analysis.verdict import Verdict
 from cohortbench.report.text.answers import Answer, Brief
 from cohortbench.report.text.calibration import believable
@@ -21,6 +22,7 @@ from cohortbench.report.text.estimates import (
     against,
     direction,
     interval_text,
+    is_set_aside,
     paired_direction,
     pipeline_text,
     rarer_name,
@@ -28,7 +30,7 @@ from cohortbench.report.text.estimates import (
     score_name,
 )
 from cohortbench.report.text.model import better
-from cohortbench.report.text.wording import decimal, in_words, roughly
+from cohortbench.report.text.wording import decimal, heading, in_words, roughly
 from cohortbench.words import counted
 
 QUESTIONS = (
@@ -83,6 +85,8 @@ def _winner(winner: Winner, verdict: Verdict) -> Iterator[str]:
     for what, (nested, naive) in scores.items():
         if nested is not None and winner.candidates == 1:
             yield f"Its {what} in patients that it had not seen is {interval_text(nested)}."
+        elif nested is not None and is_set_aside(verdict):
+            yield f"Its {what} in the patients set aside is {interval_text(nested)}."
         elif nested is not None and naive is not None:
             shown = interval_text(nested) + ", from patients who had no say in the choice" * (what == "AUC")
             yield f"The search's nested {what} is {shown}; the winner's naive figure is {decimal(naive)}."
@@ -107,11 +111,11 @@ def _rivals(rivals: Rivals, verdict: Verdict) -> Iterator[str]:
     elif not (always_plain and _is_plain(verdict)):
         yield "No gain was shown." if always_plain else "Not answered."
     if always_plain and _is_plain(verdict):
-        yield "The winner is plain logistic regression."
+        yield f"The winner is {PLAIN}."
     elif always_plain:
-        yield "Every repeat of the search picked plain logistic regression, so these figures are its own."
+        yield f"Every repeat of the search picked {PLAIN}, so these figures are its own."
     elif _is_plain(verdict):
-        yield "Plain logistic regression won, but not in every repeat of the search, which is judged here."
+        yield f"{heading(PLAIN)} won, but not in every repeat of the search, which is judged here."
     for rival in others[:NAMED]:
         yield from _against(rival, verdict)
     yield from rivals.not_compared[:NAMED]
@@ -196,4 +200,6 @@ def _moved(signs: dict[str, int], against: str) -> str:
 def _risks(risks: Risks, verdict: Verdict) -> Iterator[str]:
     events = verdict.events
     yield from believable(risks.calibration, events)
-    yield f"There are {roughly(events.per_parameter)} {rarer_name(events)} per candidate parameter."
+    count, noun = roughly(events.per_parameter), rarer_name(events)
+    amount = f"is 1 {noun.removesuffix('s')}" if count == "1" else f"are {count} {noun}"
+    yield f"There {amount} per candidate parameter."

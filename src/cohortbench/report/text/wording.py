@@ -3,8 +3,14 @@
 import math
 from collections.abc import Iterable
 
+from cohortbench.config.protocol import Protocol
 from cohortbench.config.sections import Metric
 from cohortbench.report.tables.numbers import Rounded
+
+
+def protocol_name(protocol: Protocol) -> str:
+    """scores.csv says "as published", which a reader would take for the paper's own figure."""
+    return "rerun" if protocol.as_published else "leak-free"
 
 
 def metric_name(metric: Metric) -> str:
@@ -20,12 +26,12 @@ def heading(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def in_words(items: Iterable[str], most: int | None = None) -> str:
+def in_words(items: Iterable[str], most: int | None = None, last: str = "and") -> str:
     """A list as in a sentence: a, b and c; past `most` items, a, b and 3 more."""
     given = list(items)
     if most and len(given) > most:
         given = [*given[:most], f"{len(given) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(given[:-1]), *given[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(given[:-1]), *given[-1:]]))
 
 
 def finite(value: float | None) -> float | None:

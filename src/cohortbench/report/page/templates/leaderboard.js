@@ -1,14 +1,13 @@
-"use strict";
 // The data holds `facets` (names of the text columns), `metrics`, `words` (each distinct text once) and
-// `rows`. A row is [positions in `words` of its facets and then its note, scores, won, as published].
+// `rows`. A row is [positions in `words` of its facets and then its note, scores, won, rerun].
 const data = JSON.parse(document.getElementById("cells").textContent);
-const PAGE = 25;
+const PAGE = matchMedia("(max-width: 40rem)").matches ? 10 : 25;
 const board = document.getElementById("board");
 const part = (name) => board.querySelector(name);
 
-const cells = data.rows.map(([words, scores, won, published]) => {
+const cells = data.rows.map(([words, scores, won, rerun]) => {
   const texts = words.map((word) => data.words[word]);
-  return { texts, scores, won, published, note: texts.at(-1), haystack: texts.join(" ").toLowerCase() };
+  return { texts, scores, won, rerun, note: texts.at(-1), haystack: texts.join(" ").toLowerCase() };
 });
 const collator = new Intl.Collator("en", { numeric: true });
 const facets = data.facets.map((name, at) => {
@@ -28,74 +27,127 @@ const idle = (facet) => facet === status || (facet.name === "Dataset" && facet.v
 const labels = facets.filter((facet) => !idle(facet));
 const columns = [...labels, ...metrics];
 
-let ordered = cells;
-let matching = cells;
-let first = 0;
+const search = part("input");
+
+// All that the reader can set. The controls and the rows are both drawn from it, so they cannot disagree.
+const UNFILTERED = { words: "", chosen: {}, first: 0 };
+let setting = { ...UNFILTERED, sortedBy: null, ascending: false };
 
 function add(parent, tag, textContent = "", className = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { textContent, className }));
 }
 
-function sortBy(column) {
-  const now = column.header.getAttribute("aria-sort");
-  const ascending = now ? now === "descending" : column.lowerFirst;
-  for (const other of columns) other.header.removeAttribute("aria-sort");
-  column.header.setAttribute("aria-sort", ascending ? "ascending" : "descending");
-  // Figures from a flawed protocol never outrank leak-free ones, and blanks come last either way.
-  ordered = [...cells].sort((a, b) => {
-    const [x, y] = [column.key(a), column.key(b)];
-    return a.published - b.published || (x === null) - (y === null) || (ascending ? x - y : y - x);
-  });
-  filter();
+function change(changes) {
+  setting = { ...setting, first: 0, ...changes };
+  draw();
+  remember();
 }
 
-function filter() {
-  const terms = part("input").value.toLowerCase().split(/\s+/);
-  const chosen = choices.filter((facet) => facet.menu.selectedIndex > 0);
-  matching = ordered.filter(
+function sortBy({ name, lowerFirst }) {
+  change({ sortedBy: name, ascending: setting.sortedBy === name ? !setting.ascending : lowerFirst });
+}
+
+function matchingCells(chosen, sorted) {
+  const terms = setting.words.toLowerCase().split(/\s+/);
+  const matching = cells.filter(
     (cell) =>
-      chosen.every((facet) => facet.text(cell) === facet.values[facet.menu.selectedIndex - 1]) &&
+      chosen.every((facet) => facet.text(cell) === setting.chosen[facet.name]) &&
       terms.every((term) => cell.haystack.includes(term)),
   );
-  show(0);
+  if (!sorted) return matching;
+  // Figures from a flawed protocol never outrank leak-free ones, and blanks come last either way.
+  return matching.sort((a, b) => {
+    const [x, y] = [sorted.key(a), sorted.key(b)];
+    return a.rerun - b.rerun || (x === null) - (y === null) || (setting.ascending ? x - y : y - x);
+  });
+}
+
+// Messages put settings between backticks.
+function addMessage(parent, text) {
+  text.split(/`([^`]+)`/).forEach((piece, at) => add(parent, at % 2 ? "code" : "span", piece));
+}
+
+// A line may break before a method's options.
+function addName(parent, text) {
+  parent.append(...text.split(/(?=\()/).flatMap((piece) => [piece, document.createElement("wbr")]));
 }
 
 function drawRow(body, cell) {
-  const row = add(body, "tr", "", cell.won ? "won" : cell.published ? "published" : "");
-  for (const column of labels) add(row, "td", column.text(cell), "text");
+  const row = add(body, "tr", "", cell.won ? "won" : cell.rerun ? "rerun" : "");
+  for (const column of labels) addName(add(row, "td", "", "text"), column.text(cell));
   if (cell.won) add(row.lastChild, "span", "winner", "tag");
   if (status.text(cell) !== "ok") {
-    add(row, "td", `${status.text(cell)}: ${cell.note}`, status.text(cell)).colSpan = metrics.length;
+    add(row, "td", `${status.text(cell)}: `, status.text(cell)).colSpan = metrics.length;
+    addMessage(row.lastChild, cell.note);
     return;
   }
-  if (cell.note) add(row.lastChild, "span", "warning", "tag caution").title = cell.note;
+  if (cell.note) addWarning(row, cell.note);
   for (const column of metrics) add(row, "td", column.text(cell), "number");
 }
 
-function show(start) {
-  first = start;
-  const last = Math.min(first + PAGE, matching.length);
+function addWarning(row, text) {
+  const button = add(row.lastChild, "button", "warning", "tag caution");
+  const below = Object.assign(add(row.parentNode, "tr", "", "warning"), { hidden: true });
+  addMessage(Object.assign(add(below, "td"), { colSpan: columns.length }), text);
+  button.ariaExpanded = false;
+  button.addEventListener("click", () => {
+    below.hidden = !below.hidden;
+    button.ariaExpanded = !below.hidden;
+  });
+}
+
+function drawControls(chosen, sorted) {
+  if (search.value !== setting.words) search.value = setting.words;
+  for (const facet of choices) facet.menu.selectedIndex = facet.values.indexOf(setting.chosen[facet.name]) + 1;
+  const order = setting.ascending ? "ascending" : "descending";
+  for (const column of columns) column.header.ariaSort = column === sorted ? order : null;
+  const filters = chosen.map((facet) => `${facet.name}: ${setting.chosen[facet.name]}.`);
+  if (setting.words) filters.push(`Search: ${setting.words}.`);
+  part(".clear").disabled = !filters.length;
+  part(".setting").textContent = [...filters, sorted ? `Sorted by ${sorted.name}, ${order}.` : ""].join(" ").trim();
+}
+
+function draw() {
+  // The history may hold the setting of an earlier report at this address, with other cells.
+  const chosen = choices.filter((facet) => facet.values.includes(setting.chosen[facet.name]));
+  const sorted = columns.find((column) => column.name === setting.sortedBy);
+  const matching = matchingCells(chosen, sorted);
+  if (setting.first >= matching.length) setting.first = 0;
+  const last = Math.min(setting.first + PAGE, matching.length);
+  drawControls(chosen, sorted);
   part("tbody").replaceChildren();
-  for (const cell of matching.slice(first, last)) drawRow(part("tbody"), cell);
-  const [from, to, all] = [first + 1, last, matching.length].map((count) => count.toLocaleString("en"));
+  for (const cell of matching.slice(setting.first, last)) drawRow(part("tbody"), cell);
+  const [from, to, all] = [setting.first + 1, last, matching.length].map((count) => count.toLocaleString("en"));
   part("output").textContent = matching.length ? `${from} to ${to} of ${all}` : "No cell matches.";
-  part(".previous").disabled = first === 0;
+  part(".previous").disabled = setting.first === 0;
   part(".next").disabled = last === matching.length;
+  fitShown(board);
 }
 
 for (const facet of choices) {
-  facet.menu = add(add(part(".filters"), "label", facet.name), "select");
-  facet.menu.name = facet.name.toLowerCase();
+  const label = add(part(".filters"), "label", facet.name);
+  part(".clear").before(label);
+  facet.menu = Object.assign(add(label, "select"), { name: facet.name.toLowerCase(), autocomplete: "off" });
   for (const value of ["all", ...facet.values]) add(facet.menu, "option", value);
+  facet.menu.addEventListener("input", () => {
+    change({ chosen: { ...setting.chosen, [facet.name]: facet.values[facet.menu.selectedIndex - 1] } });
+  });
 }
 for (const column of columns) {
   column.header = add(part("thead tr"), "th", "", column.kind);
   add(column.header, "button", column.name).addEventListener("click", () => sortBy(column));
 }
-part(".filters").addEventListener("input", filter);
-part(".previous").addEventListener("click", () => show(first - PAGE));
-part(".next").addEventListener("click", () => show(first + PAGE));
-filter();
+search.addEventListener("input", () => change({ words: search.value }));
+part(".clear").addEventListener("click", () => change(UNFILTERED));
+part(".previous").addEventListener("click", () => change({ first: Math.max(setting.first - PAGE, 0) }));
+part(".next").addEventListener("click", () => change({ first: setting.first + PAGE }));
+views.set("board", {
+  read: () => setting,
+  write(remembered) {
+    setting = remembered;
+    draw();
+  },
+});
 board.hidden = false;
-document.getElementById("top-rows").classList.add("on-paper");
-addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((fold) => (fold.open = true)));
+document.getElementById("top-rows").hidden = true;
+draw();
