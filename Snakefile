@@ -23,6 +23,7 @@ rule all:
     input:
         asked.receipt(receipts.endings["all"]),
         asked.receipts(receipts.reports.values()),
+        asked.receipts(receipts.every_model),
         asked.receipts(receipts.scores.values()),
         asked.receipts(receipts.batches.values()),
         asked.receipt(receipts.check),
@@ -81,6 +82,22 @@ rule cells:
         shell(SHELL)
 
 
+rule model:
+    input:
+        ancient(asked.receipts([receipts.check, *receipts.batches.values()])),
+    output:
+        receipt=asked.receipt("model.{place}-{key}-{generation}"),
+    log:
+        asked.log("model.{place}-{key}-{generation}"),
+    resources:
+        mem_mb=asked.model_memory,
+        runtime=asked.model_minutes,
+    params:
+        command=asked.command("model"),
+    run:
+        shell(SHELL)
+
+
 for number, study in enumerate(receipts.scores, 1):
 
     rule:
@@ -104,6 +121,7 @@ for number, study in enumerate(receipts.scores, 1):
             f"report_{number}"
         input:
             ancient(asked.receipts([receipts.check, receipts.scores[study], *receipts.batches.values()])),
+            ancient(asked.receipts(receipts.models[study].values())),
         output:
             receipt=asked.receipt(receipts.reports[study]),
             summary=update(asked.study_file(study, "summary.json")),

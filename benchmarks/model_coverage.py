@@ -20,7 +20,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from cohortbench.analysis.curves import calibration_line
+from cohortbench.analysis.calibration import calibration_line
 from cohortbench.analysis.results import read_study
 from cohortbench.cohorts.load import load
 from cohortbench.cohorts.snapshot import write_snapshot

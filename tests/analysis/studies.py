@@ -6,8 +6,10 @@ import numpy as np
 
 from cohortbench.analysis.results import read_study
 from cohortbench.analysis.verdict import verdict
+from cohortbench.appraisal.stored import Appraised
 from cohortbench.cohorts.cohort import Categories, Cohort, Column
 from cohortbench.cohorts.snapshot import write_snapshot
+from cohortbench.commands.saving import appraised_model
 from cohortbench.engine.batch import compute_cells
 from cohortbench.outcomes import Outcome
 from cohortbench.plan.plan import make_plan
@@ -44,6 +46,15 @@ def judged(folder, made, **study):
     """(comparison, verdict)"""
     results = results_of(folder, made, **study)
     return results.comparisons[0], verdict(results.comparisons[0], results.study)
+
+
+def appraised(results):
+    found = {
+        each.dataset: appraised_model(each, results.study)
+        for each in results.comparisons
+        if not results.study.design
+    }
+    return {name: each for name, each in found.items() if isinstance(each, Appraised)}
 
 
 def cell(comparison, label):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from cohortbench.analysis import curves
+from cohortbench.analysis.calibration import calibration, calibration_curve, calibration_line
 from tests.analysis.reference import RISKS, R, Y
 
 ONES = np.ones(len(Y))
@@ -15,7 +16,7 @@ ONES = np.ones(len(Y))
 
 @pytest.mark.parametrize("model", RISKS)
 def test_calibration_matches_r(model):
-    found, expected = curves.calibration(Y, RISKS[model]), R[model]
+    found, expected = calibration(Y, RISKS[model]), R[model]
     assert found.slope.estimate == approx(expected["calibration_slope"], abs=1e-6)
     assert found.intercept.estimate == approx(expected["calibration_intercept_slope_fixed"], abs=1e-6)
     _, line = curves._fits(Y, RISKS[model], ONES)
@@ -36,21 +37,21 @@ def test_net_benefit_matches_r(model):
 
 
 def test_repeats_do_not_narrow_calibration_intervals():
-    once = curves.calibration(Y, RISKS["p_a"])
-    often = curves.calibration(*(np.tile(each, 5) for each in (Y, RISKS["p_a"], np.arange(len(Y)))))
+    once = calibration(Y, RISKS["p_a"])
+    often = calibration(*(np.tile(each, 5) for each in (Y, RISKS["p_a"], np.arange(len(Y)))))
     assert often.slope.low == approx(once.slope.low, abs=0.01)
     assert often.bins[4].observed.high == approx(once.bins[4].observed.high, abs=0.03)
 
 
 def test_constant_or_separating_risks_have_no_slope():
-    constant = curves.calibration(Y, np.full(len(Y), 0.999))
+    constant = calibration(Y, np.full(len(Y), 0.999))
     assert constant.slope is None
     assert constant.intercept.estimate == approx(np.log(137 / 160) - np.log(999))
-    assert curves.calibration(Y, 0.2 + 0.6 * Y).slope is None
+    assert calibration(Y, 0.2 + 0.6 * Y).slope is None
 
 
 def test_risks_of_zero_and_one_have_a_slope_but_no_intercept():
-    found = curves.calibration(Y, RISKS["p_a"].round())
+    found = calibration(Y, RISKS["p_a"].round())
     assert 0 < found.slope.estimate < 0.2
     assert found.intercept is None
 
@@ -58,7 +59,7 @@ def test_risks_of_zero_and_one_have_a_slope_but_no_intercept():
 @given(st.integers(1, 400), st.integers(1, 30))
 def test_no_calibration_bin_has_under_ten_patients(rows, distinct):
     random = np.random.default_rng(rows)
-    bins = curves.calibration_curve(random.integers(2, size=rows), random.integers(distinct, size=rows) / 30)
+    bins = calibration_curve(random.integers(2, size=rows), random.integers(distinct, size=rows) / 30)
     assert len(bins) <= 10 and all(each.patients >= 10 for each in bins)
     assert sum(each.patients for each in bins) == (rows if rows >= 10 else 0)
 

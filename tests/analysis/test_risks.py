@@ -27,13 +27,3 @@ def test_margins_never_pass_for_risks(tmp_path):
     assert risks.calibration.slope.estimate == approx(1, abs=0.15) and "10 of 10 splits" in risks.notes[0]
     found = judged(tmp_path / "naive", made, classifiers=["svm_linear"], validation={"nested": False})[1]
     assert "not risks until" in found.risks.reason and found.winner.roc
-
-
-def test_subgroups_show_where_the_model_fails_and_small_ones_have_no_figures(tmp_path):
-    made = cohort(606, signal=2, subgroups={"ward": labels(a=400, b=200, c=6)})
-    made.y[400:600] = np.random.default_rng(1).random(200) < 0.6
-    good, poor, small = judged(tmp_path, made)[1].subgroups
-    assert good.auc.low > 0.8 and poor.auc.low < 0.5 < poor.auc.high
-    assert (poor.rows, poor.events) == (200, made.y[400:600].sum())
-    assert poor.mean_risk < poor.observed.low
-    assert small.auc is small.observed is small.mean_risk is None and small.reason

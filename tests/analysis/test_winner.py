@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pytest import approx
+from sklearn.metrics import roc_auc_score
 
 from benchmarks.winner_coverage import Scenario, summary
 from cohortbench.analysis.answers import ResamplingEffects, Unanswered
@@ -61,17 +62,20 @@ def test_each_test_set_has_an_interval_and_one_with_a_single_outcome_has_none(tm
     winner = judged(tmp_path, made, validation=TEST_SET, **GRID)[1].winner
     sets = [(made.y[200:][at], winner.cell.predictions().scores[at]) for at in (slice(100), slice(100, 200))]
     assert [each.auc for each in winner.test_sets] == [*(delong_interval(*each) for each in sets), None]
-    assert winner.auc.estimate == approx(winner.auc_naive)
-    error = np.sqrt(sum(delong_variance(*each) for each in sets)) / 2
+    sizes = np.array([y.sum() * (1 - y).sum() for y, _ in sets])
+    assert winner.auc.estimate == approx(np.average([roc_auc_score(*each) for each in sets], weights=sizes))
+    error = np.sqrt(sizes**2 @ [delong_variance(*each) for each in sets]) / sizes.sum()
     assert winner.auc.estimate - winner.auc.low == approx(1.959964 * error)
     assert winner.one_sided_splits == 1
 
 
-def test_sites_use_the_spread_between_them(tmp_path):
-    made = cohort(240, partition=labels(a=60, b=60, c=60, d=60))
+def test_five_sites_use_the_spread_between_them(tmp_path):
+    made = cohort(300, partition=labels(**dict.fromkeys("abcde", 60)))
+    made.y[:] = np.tile(made.y[:60], 5)  # sites of one size and event rate count alike
+    made.x[:120, :2] += 2 * made.y[:120, None]
     winner = judged(tmp_path, made, validation={"site": "site"}, **GRID)[1].winner
     by_site = np.array([each.auc.estimate for each in winner.test_sets])
-    assert limits(winner.auc) == approx(limits(corrected_t_interval(by_site, 1 / 3)))
+    assert limits(winner.auc) == approx(limits(corrected_t_interval(by_site, 1 / 4)))
 
 
 def test_sites_that_agree_by_luck_are_no_surer_than_their_patients(tmp_path):
@@ -196,5 +200,5 @@ def test_events_are_counted_per_parameter_in_the_development_rows(tmp_path):
     events = judged(tmp_path, replace(made, columns=(*made.columns[:5], nominal)), validation=TEST_SET)[
         1
     ].events
-    assert events.per_parameter == made.y[:200].sum() / 8
+    assert events.size.per_parameter == made.y[:200].sum() / 8
     assert (events.test_events, events.too_few_to_choose) == (made.y[200:].sum(), True)

@@ -13,6 +13,7 @@ from cohortbench.report.study import study_files
 from cohortbench.report.tables.table import as_csv
 from cohortbench.store.studies import StudyFolder
 from cohortbench.workflow.folders import owner_of
+from tests.analysis.studies import appraised
 from tests.runs import compute, write_cohort
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "a|b", "%_&", "$x$", "créatinine", "_hidden"]
@@ -33,7 +34,11 @@ class Report:
         folder.claim(owner_of(self.plan, self.study))
         folder.publish("scores", {"scores.csv": as_csv(scores_table(self.study)).encode()})
         self.files = folder.publish(
-            "report", {name: text.encode() for name, text in study_files(self.results).items()}
+            "report",
+            {
+                name: text.encode()
+                for name, text in study_files(self.results, appraised(self.results)).items()
+            },
         )
         self.html = (self.folder / "report.html").read_text()
         self.summary = json.loads((self.folder / "summary.json").read_text(), parse_constant=pytest.fail)

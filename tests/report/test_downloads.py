@@ -53,7 +53,7 @@ def test_a_page_that_was_mailed_alone_gives_its_figures(reports, visit, tmp_path
 
 def test_a_file_too_large_to_carry_comes_from_the_studys_folder(reports, visit, tmp_path, monkeypatch):
     monkeypatch.setattr(downloads, "MOST_CARRIED", 0)
-    (tmp_path / "report.html").write_text(study_files(reports["naive"].results)["report.html"])
+    (tmp_path / "report.html").write_text(study_files(reports["naive"].results, {})["report.html"])
     (tmp_path / "scores.csv").write_text("from,the\nfolder,itself\n")
     page = visit(tmp_path / "report.html")
     assert taken(page, page.get_by_role("link", name="scores.csv"))[1] == b"from,the\nfolder,itself\n"

@@ -123,7 +123,7 @@ def test_a_warning_opens_by_touch_and_by_keyboard(reports, visit, tmp_path):
     first, *others = comparison.cells
     warned = replace(first, record=replace(first.record, warnings=["Raise `c`, <b>please</b>."]))
     results = replace(results, comparisons=(replace(comparison, cells=(warned, *others)),))
-    (path := tmp_path / "report.html").write_text(study_files(results)["report.html"])
+    (path := tmp_path / "report.html").write_text(study_files(results, {})["report.html"])
     page = open_leaderboard(visit(path, viewport=PHONE, has_touch=True))
     button, text = page.get_by_role("button", name="warning"), page.locator("tr.warning")
     assert text.is_hidden()

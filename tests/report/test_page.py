@@ -81,9 +81,9 @@ def test_ten_thousand_cells_keep_only_a_page_of_rows_in_the_document(reports, vi
         )
 
     # The verdict of the real cells, as reading 10,000 copies of their predictions would test nothing here.
-    monkeypatch.setattr("cohortbench.report.study.verdict", lambda _, study: verdict(comparison, study))
+    monkeypatch.setattr("cohortbench.report.contents.verdict", lambda _, study: verdict(comparison, study))
     many = replace(results, comparisons=(replace(comparison, cells=tuple(map(variant, range(10_000)))),))
-    (path := tmp_path / "report.html").write_text(study_files(many)["report.html"])
+    (path := tmp_path / "report.html").write_text(study_files(many, {})["report.html"])
     page = open_leaderboard(visit(path))
     sort_by(page, "F1")
     assert page.inner_text("output") == "1 to 25 of 10,000"

@@ -32,7 +32,7 @@ def test_the_summary_names_the_best_cell_by_its_file(reports, hostile_names):
 
 def test_a_datasets_size_leaves_out_its_external_cohorts(tmp_path):
     _, results = study_results(tmp_path, datasets="cleveland", validation={"external": "va"})
-    entry = dataset_summary(results.comparisons[0], results.study.settings, None, None)
+    entry = dataset_summary(results.comparisons[0], results.study.settings, None, None, None)
     assert (entry["rows"], entry["events"], entry["external_rows"]) == (303, 139, 200)
 
 
@@ -48,7 +48,7 @@ def test_a_small_cohort_of_noise_gets_both_warnings(reports):
     report = reports["many #1"]
     said = "\n".join(verdict_lines(StudyFolder(report.folder)))
     assert said.startswith("noise: Nothing was shown to beat chance")
-    assert said.count("Too few events") == 1
+    assert said.count("Too few patients for a stable model") == 1
     assert [row["Caution"] for row in report.table("winners")] == [
         "too few events; not shown to beat chance",
         "",
@@ -127,7 +127,7 @@ def test_no_file_gives_a_small_count_or_an_extreme_value(reports):
     rows = [
         *(
             (row["Level"], *(row[key] for key in ("Rows", "Rows note", "Events", "Events note")))
-            for row in report.table("registry-subgroups")
+            for row in report.table("registry-model-subgroups")
         ),
         *(
             (row["Tested on"], row["Rows"], row["Events"])

@@ -8,21 +8,19 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from cohortbench.analysis.calibration import Calibration
 from cohortbench.analysis.candidates import Candidate
-from cohortbench.analysis.curves import (
-    Calibration,
-    CostCurve,
-    DecisionCurve,
-    Numbers,
-    PrecisionRecallCurve,
-    RocCurve,
-)
+from cohortbench.analysis.clinical import ClinicalDecisions
+from cohortbench.analysis.curves import CostCurve, DecisionCurve, Numbers, PrecisionRecallCurve, RocCurve
 from cohortbench.analysis.inference import Difference, Interval
+from cohortbench.analysis.measured import Measured
+from cohortbench.analysis.performance import Count
+from cohortbench.analysis.sample_size import SampleSize
+from cohortbench.analysis.sites import Sites
+from cohortbench.analysis.subgroups import Subgroups
 from cohortbench.config.sections import Metric
 from cohortbench.models.finishing import Finish
 from cohortbench.specs.declare import Axis
-
-Count = int | str  # a word, once it is masked
 
 
 @dataclass(frozen=True)
@@ -34,20 +32,24 @@ class Unanswered:
 
 @dataclass(frozen=True)
 class Events:
-    """What the cohort can support. The rows of a group count as one patient in `rarer` and `test_rarer`."""
+    """What the cohort can support. The rows of a group count as one patient in `size` and `test_patients`."""
 
     rows: int  # development rows
     events: int
-    rarer: int  # development patients with the rarer outcome
+    size: SampleSize
     test_rows: int  # distinct rows that were ever scored
     test_events: int
-    test_rarer: int
-    parameters: int  # candidates: one per number or ordinal column, and one per level but the first
-    per_parameter: float  # `rarer` over `parameters`
-    needed: int  # the count below which the next two are true
-    too_few_to_choose: bool  # by `rarer`
-    too_few_to_test: bool  # by `test_rarer`
+    test_patients: int  # whose outcome is known
+    test_needed: int
     censored_dropped: int = 0  # with any, the share with the event is not the risk
+
+    @property
+    def too_few_to_choose(self) -> bool:
+        return self.size.too_small
+
+    @property
+    def too_few_to_test(self) -> bool:
+        return self.test_patients < self.test_needed
 
 
 # 1. Which pipeline, and how good is it really?
@@ -266,23 +268,6 @@ class Risks:
     notes: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Subgroup:
-    """The recommended model's nested predictions in one level of a column.
-
-    Too small a level has only a `reason`.
-    """
-
-    column: str
-    level: str
-    rows: Count
-    events: Count
-    auc: Interval | None = None
-    observed: Interval | None = None  # the share with the event
-    mean_risk: float | None = None
-    reason: str = ""
-
-
 # The model to use
 
 
@@ -294,17 +279,6 @@ class Challenge:
     against: Candidate
     gain: Interval  # above 0 where the challenger is better
     shown: bool
-
-
-@dataclass(frozen=True)
-class AtCutOff:
-    """A rate is None where no patient could count towards it."""
-
-    sensitivity: Interval | None
-    specificity: Interval | None
-    ppv: Interval | None
-    npv: Interval | None
-    flagged: float  # the share of patients above the cut-off
 
 
 @dataclass(frozen=True)
@@ -330,7 +304,7 @@ class OverTime:
 
 
 @dataclass(frozen=True)
-class Recommended:
+class Recommended(Measured):
     """`cell` and `finish` are what `fit` saves.
 
     The estimates are of the whole rule, replayed in each split.
@@ -340,17 +314,14 @@ class Recommended:
     finish: Finish
     judged_by: Metric
     challenges: tuple[Challenge, ...]
-    picks: tuple[Pick, ...]
-    splits: int
-    auc: Interval | None  # None where no split's test rows have both outcomes
-    method: str
-    log_loss: Interval | None
-    brier: Interval | None
-    at_cut_off: AtCutOff
-    risks: Risks
+    standing: Candidate  # the equation that stands unless it is beaten
+    by_split: tuple[tuple[Candidate, Finish], ...]
+    method: str  # of the AUC's interval
+    plain_decision: DecisionCurve | None  # of logistic regression
     rivals: tuple[Rival, ...]
-    test_sets: tuple[SetScore, ...]
-    roc: RocCurve | None
+    clinical: ClinicalDecisions | None
+    sites: Sites | None
+    subgroups: tuple[Subgroups, ...]
     follow_up: OverTime | None
     telling_blanks: tuple[str, ...]  # columns that are blank more often with one outcome
 
@@ -359,8 +330,12 @@ class Recommended:
         return self.cell.name
 
     @property
-    def beats_chance(self) -> bool:
-        return self.auc is not None and self.auc.low > 0.5
+    def picks(self) -> tuple[Pick, ...]:
+        return picks_of(cell for cell, _ in self.by_split)
+
+    @property
+    def splits(self) -> int:
+        return len(self.by_split)
 
 
 # Across cohorts

@@ -1,8 +1,8 @@
 """How uncertain a measure of the test rows is, under the study's way of splitting them.
 
 With enough splits, the spread between them gives the error (the corrected resampled t). With a fixed test
-set or a few holdouts, the spread between patients does (DeLong, or the jackknife). `Statistic` holds what
-either needs and is linear, so paired differences and means over pipelines get their errors the same way.
+set or a few holdouts or sites, the spread between patients does (DeLong, or the jackknife). `Statistic` holds
+what either needs and is linear, so paired differences and means over pipelines get their errors the same way.
 """
 
 import math
@@ -20,6 +20,7 @@ from cohortbench.analysis.inference import (
     Interval,
     auc_interval,
     corrected_t,
+    effective_count,
     from_influence,
     least_error,
     mean_influence,
@@ -48,8 +49,8 @@ from cohortbench.outcomes import FollowUp, Outcome
 from cohortbench.specs.metrics import Bounds, MetricSpec
 
 AUC, LOG_LOSS, BRIER = (Metric(name=name, ratio=None) for name in ("auc", "log_loss", "brier"))
-# Fewer holdouts leave t so few degrees of freedom that its interval says nothing.
-FEWEST_HOLDOUTS = 5
+# Fewer holdouts or sites leave t so few degrees of freedom that its interval says nothing.
+FEWEST_SPLITS = 5
 JACKKNIFE_BLOCKS = 100
 _NONE = np.empty(0)
 
@@ -103,13 +104,15 @@ class Assessment:
     test_to_train: float
     resampled: bool  # the scheme has enough splits for the corrected t
     grouped: bool
+    sized: bool = False  # the splits are sites or test sets, which count by their size
 
     @classmethod
     def of(cls, comparison: Comparison) -> "Assessment":
         splits, by = comparison.splits, comparison.part.protocol.validation
         trained = sum(len(splits.trainings[split.training].rows) for split in splits.outer)
         plain = cls.by_patients(comparison.cohort, splits.outer, splits.repeats)
-        resampled = by.repeats >= FEWEST_HOLDOUTS if by.holdout else not by.fixed_test
+        resampled = by.repeats >= FEWEST_SPLITS if by.holdout else not by.fixed_test
+        resampled &= not by.site or round(effective_count(plain.sizes)) >= FEWEST_SPLITS
         return replace(plain, test_to_train=len(plain.rows) / trained, resampled=resampled)
 
     @classmethod
@@ -128,9 +131,8 @@ class Assessment:
         units = rows if cohort.groups is None else np.unique(cohort.groups[rows], return_inverse=True)[1]
         positions = tuple(np.split(np.arange(len(rows)), np.cumsum(list(map(len, tests)))[:-1]))
         grouped = cohort.groups is not None and len(np.unique(units)) < len(np.unique(rows))
-        return cls(
-            rows, cohort.outcome.rows(rows), weights, strata, units, positions, repeats, 0.0, False, grouped
-        )
+        outcome, sized = cohort.outcome.rows(rows), bool(splits[0].label)
+        return cls(rows, outcome, weights, strata, units, positions, repeats, 0.0, False, grouped, sized)
 
     @property
     def y(self) -> Ints:
@@ -149,8 +151,16 @@ class Assessment:
         """Only some rows, flagged as `rows` is laid out."""
         return replace(self, positions=tuple(at[wanted[at]] for at in self.positions))
 
-    def of_split(self, split: int) -> "Assessment":
-        return replace(self, positions=(self.positions[split],), repeats=self.repeats[[split]])
+    def of_splits(self, *splits: int) -> "Assessment":
+        return replace(
+            self, positions=tuple(self.positions[each] for each in splits), repeats=self.repeats[list(splits)]
+        )
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """What each split counts for in a mean of AUCs: about the inverse of its variance, if they differ."""
+        pairs = np.array([self.y[at].sum() * (1 - self.y[at]).sum() / max(len(at), 1) for at in self.known])
+        return pairs if self.sized else (pairs > 0).astype(np.float64)
 
     @cached_property
     def counted(self) -> Ints:
@@ -208,25 +218,30 @@ class Assessment:
         """The mean over the splits, whose scores may be on different scales."""
         values, influence = np.empty(len(self.positions)), np.zeros(len(self.y))
         for split, at in enumerate(self.known):
-            values[split], influence[at] = function(spec.influence)(self.y[at], scores[at], self._weights(at))
-        return Statistic(float(mean_of_defined(values)), values, influence / max(self.informative, 1))
+            values[split], own = function(spec.influence)(self.y[at], scores[at], self._weights(at))
+            influence[at] = own * self.sizes[split] / (self.sizes.sum() or 1)
+        return Statistic(self._over_splits(values), values, influence)
+
+    def _over_splits(self, values: Floats) -> float:
+        if not self.sized or not self.informative:
+            return float(mean_of_defined(values))
+        return float(np.average(np.nan_to_num(values), weights=self.sizes))
 
     def auc_of(self, cell: Candidate) -> Statistic:
         """Of all test rows. Reads the predictions only where the score file does not say enough."""
         if not self.by_splits:
             return self.auc(cell.predictions().scores)
         values = np.array([fold.metrics["auc"] for fold in cell.record.folds], dtype=float)
-        return Statistic(float(mean_of_defined(values)), values, _NONE)
+        return Statistic(self._over_splits(values), values, _NONE)
 
     def mean(self, values: Floats) -> Statistic:
         """Of a number for each row, such as its cost."""
-        influence, means = np.zeros(0 if self.by_splits else len(self.y)), []
+        influence, means = np.zeros(len(self.y)), []
         for at in self._by_repeat:
             means.append(mean := self._average(values, at))
-            if not self.by_splits:
-                shares = self.weights[at] / max(self.weights[at].sum(), 1e-300)
-                unbiased = math.sqrt(len(at) / max(len(at) - 1, 1))
-                influence[at] = (values[at] - mean) * shares * unbiased / len(self._by_repeat)
+            shares = self.weights[at] / max(self.weights[at].sum(), 1e-300)
+            unbiased = math.sqrt(len(at) / max(len(at) - 1, 1))
+            influence[at] = (values[at] - mean) * shares * unbiased / len(self._by_repeat)
         splits = np.array([self._average(values, at) for at in self.positions])
         return Statistic(float(mean_of_defined(np.array(means))), splits, influence)
 
@@ -289,7 +304,8 @@ class Assessment:
                     statistic.influence[at], self.outcome.rows(at), self.strata[at]
                 )
         if self.by_splits:
-            spread = replace(corrected_t(statistic.splits, self.test_to_train), value=statistic.value)
+            sizes = self.sizes.clip(min=0.25) if self.sized else None
+            spread = replace(corrected_t(statistic.splits, self.test_to_train, sizes), value=statistic.value)
             if not len(statistic.influence):
                 return spread
             # A few splits can agree by luck, but never tell more than their patients do.

@@ -71,6 +71,12 @@ class Candidate:
         return self.cell.classifier.name == "logistic"
 
     @property
+    def is_smooth_equation(self) -> bool:
+        options = self.cell.classifier.options
+        plain = options.get("shrink", True) and not options.get("tune") and not self._calibrated
+        return self.cell.classifier.name in ("additive", "cox") and plain
+
+    @property
     def uses_follow_up(self) -> bool:
         return "follow-up" in self.cell.classifier.spec.outcomes
 

@@ -1,16 +1,17 @@
 """The recommended model over time: incidence by risk group, and concordance."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from cohortbench.analysis.answers import Incidence, OverTime
 from cohortbench.analysis.assessment import Assessment
+from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.curves import Numbers
-from cohortbench.analysis.groups import risk_groups
-from cohortbench.analysis.predicted import Predicted
-from cohortbench.analysis.results import Comparison
+from cohortbench.analysis.groups import risk_groups, weights_within
 from cohortbench.arrays import Floats
+from cohortbench.cohorts.cohort import Horizon
 from cohortbench.limits import FEWEST_SHOWN
-from cohortbench.metrics.censoring import Weights
 from cohortbench.metrics.concordance import concordance
 from cohortbench.metrics.measures import mean_of_defined
 from cohortbench.outcomes import FollowUp
@@ -20,9 +21,14 @@ MOST_LEARNERS = 10
 
 
 def judge_follow_up(
-    comparison: Comparison, nested: Predicted, assessment: Assessment, cuts: Numbers = ()
+    horizon: Horizon | None,
+    predicted: Floats,
+    assessment: Assessment,
+    cuts: Numbers,
+    others: Iterable[Candidate] = (),
 ) -> OverTime | None:
-    outcome, horizon = assessment.outcome, comparison.cohort.horizon
+    """Those of `others` that learn from follow-up get a concordance too."""
+    outcome = assessment.outcome
     if not isinstance(outcome, FollowUp) or horizon is None:
         return None
     # Few steps for few events, so that no step is one patient's.
@@ -31,14 +37,14 @@ def judge_follow_up(
     )
     times, marks = np.linspace(0, 1, steps + 1), np.linspace(0, 1, MARKS + 1)
     groups = []
-    for label, at in risk_groups(nested.risks, assessment, cuts).items():
+    for label, at in risk_groups(predicted, assessment, cuts).items():
         own = outcome.rows(at)
-        weights = Weights.of(own, assessment.strata[at]).values * own.event
+        weights = weights_within(at, assessment)
         risks = np.bincount(
             times.searchsorted(own.time[own.event == 1]).clip(min=1), weights[own.event == 1], steps + 1
         )
         at_risk = tuple(int((own.time >= mark).sum()) for mark in marks)
-        groups.append(Incidence(label, tuple((risks.cumsum() / len(at)).tolist()), at_risk))
+        groups.append(Incidence(label, tuple((risks.cumsum() / (weights.sum() or 1)).tolist()), at_risk))
 
     def uno(scores: Floats) -> float:
         each = [
@@ -46,12 +52,12 @@ def judge_follow_up(
         ]
         return float(mean_of_defined(np.array(each)))
 
-    cells = dict.fromkeys([*comparison.companions.values(), *comparison.cells])
+    cells = dict.fromkeys(others)
     learners = [each for each in cells if each.ok and each.uses_follow_up and not each.moves_cut][
         :MOST_LEARNERS
     ]
     scores = [
-        ("Recommended model", uno(nested.risks)),
+        ("Recommended model", uno(predicted)),
         *((each.name, uno(each.predictions().scores)) for each in learners),
     ]
     return OverTime(

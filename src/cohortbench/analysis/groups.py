@@ -1,14 +1,29 @@
 """Patients in groups of predicted risk."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from cohortbench.analysis.assessment import Assessment
 from cohortbench.analysis.curves import Numbers
+from cohortbench.analysis.inference import Interval, share_interval
+from cohortbench.analysis.performance import Count
 from cohortbench.arrays import Floats, Ints
+from cohortbench.limits import FEWEST_SHOWN
+from cohortbench.metrics.censoring import Weights
+from cohortbench.outcomes import FollowUp
 
 FEWEST = 20  # patients in a group
+
+
+@dataclass(frozen=True)
+class RiskGroup:
+    label: str
+    rows: Count
+    events: Count
+    expected: float
+    observed: Interval | None  # None once it is masked
 
 
 def risk_groups(risks: Floats, assessment: Assessment, cuts: Numbers) -> dict[str, Ints]:
@@ -17,16 +32,39 @@ def risk_groups(risks: Floats, assessment: Assessment, cuts: Numbers) -> dict[st
     A group that would be too small is joined to its neighbour.
     """
     at = assessment.counted[np.unique(assessment.rows[assessment.counted], return_index=True)[1]]
-    edges = [0.0]
-    for cut in cuts or [
-        float(f"{each:.{1 + (each > 0.1)}g}") for each in np.quantile(risks[at], [1 / 3, 2 / 3])
-    ]:
-        if min(((risks[at] >= edges[-1]) & (risks[at] < cut)).sum(), (risks[at] >= cut).sum()) >= FEWEST:
-            edges.append(cut)
-    return {
-        _named(low, high): at[(risks[at] >= low) & (risks[at] < high)]
-        for low, high in pairwise([*edges, 1.0])
-    }
+    risks, y, edges = risks[at], assessment.y[at], [0.0]
+
+    def can_cut(cut: float) -> bool:
+        sides = y[(risks >= edges[-1]) & (risks < cut)], y[risks >= cut]
+        # Left to choose, make no group so pure that it would have to be masked.
+        return all(
+            len(each) >= FEWEST and (cuts or FEWEST_SHOWN <= each.sum() <= len(each) - FEWEST_SHOWN)
+            for each in sides
+        )
+
+    for cut in cuts:
+        edges += [cut] * can_cut(cut)
+    for first in () if cuts else (1 / 3, 1 / 2):
+        quantiles = np.quantile(risks[risks >= edges[-1]], np.arange(first, 0.95, 1 / 12))
+        edges += [*filter(can_cut, (float(f"{each:.{1 + (each > 0.1)}g}") for each in quantiles))][:1]
+    return {_named(low, high): at[(risks >= low) & (risks < high)] for low, high in pairwise([*edges, 1.0])}
+
+
+def weights_within(at: Ints, assessment: Assessment) -> Floats:
+    """For censoring, from these patients alone unless none of them reached the horizon."""
+    own = assessment.outcome.rows(at)
+    if isinstance(own, FollowUp) and own.reached.any():
+        return Weights.of(own, assessment.strata[at]).values
+    return assessment.weights[at]
+
+
+def judge_groups(risks: Floats, assessment: Assessment, cuts: Numbers) -> tuple[RiskGroup, ...]:
+    found = []
+    for label, at in risk_groups(risks, assessment, cuts).items():
+        y, units, weights = assessment.y[at], assessment.units[at], weights_within(at, assessment)
+        observed = share_interval(y, weights, 1 / np.bincount(units)[units]) if weights.any() else None
+        found.append(RiskGroup(label, len(at), int(y.sum()), float(risks[at].mean()), observed))
+    return tuple(found)
 
 
 def _named(low: float, high: float) -> str:

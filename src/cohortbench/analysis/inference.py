@@ -1,8 +1,9 @@
 """Intervals and paired tests. Intervals are 95% and tests two-sided unless they say otherwise."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
@@ -20,6 +21,21 @@ class Interval:
     estimate: float
     low: float
     high: float
+
+    def over(self, divisor: float) -> "Interval":
+        return Interval(self.estimate / divisor, self.low / divisor, self.high / divisor)
+
+    def mapped(self, rising: Callable[[Any], Any]) -> "Interval":
+        return Interval(*(float(rising(each)) for each in (self.estimate, self.low, self.high)))
+
+    def minus(self, other: "Interval") -> "Interval":
+        """For estimates from different patients. Lopsided intervals stay so (Zou and Donner 2008)."""
+        gap = self.estimate - other.estimate
+        return Interval(
+            gap,
+            gap - math.hypot(self.estimate - self.low, other.high - other.estimate),
+            gap + math.hypot(self.high - self.estimate, other.estimate - other.low),
+        )
 
 
 @dataclass(frozen=True)
@@ -109,16 +125,25 @@ def unseen_share(patients: int) -> float:
     return float(1 - TAIL ** (1 / max(patients, 1)))
 
 
-def corrected_t(values: Floats, test_to_train: float) -> Estimate:
+def corrected_t(values: Floats, test_to_train: float, sizes: Floats | None = None) -> Estimate:
     """The mean over splits, with the variance of Nadeau and Bengio (2003) for overlapping training sets.
 
     `test_to_train` is test rows over training rows: 1 / (k - 1) for k folds. NaN values are left out.
+    Splits of unlike `sizes` count by them, and as so many equal ones as they amount to (Kish 1965).
     """
-    values = values[~np.isnan(values)]
+    sizes = (np.ones(len(values)) if sizes is None else sizes)[known := ~np.isnan(values)]
+    values = values[known]
     if len(values) < 2:
         return Estimate(float(values[0]) if len(values) else math.nan, math.inf)
-    variance = values.var(ddof=1) * (1 / len(values) + test_to_train) if np.ptp(values) > 1e-14 else 0.0
-    return Estimate(float(values.mean()), math.sqrt(variance), len(values) - 1)
+    mean, count = float(np.average(values, weights=sizes)), effective_count(sizes)
+    parts = (values - mean) * sizes / sizes.sum() if np.ptp(values) > 1e-14 else 0 * values
+    variance = parts @ parts * count / (count - 1) * (1 + len(values) * test_to_train)
+    return Estimate(mean, math.sqrt(variance), count - 1)
+
+
+def effective_count(weights: Floats) -> float:
+    """How many equal weights would give a mean as precise (Kish 1965)."""
+    return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0.0
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -142,5 +167,5 @@ def share_interval(flags: Ints | Flags, weights: Floats, worth: Floats) -> Inter
 
     `worth` adds up to 1 per patient.
     """
-    count = worth.sum() * weights.sum() ** 2 / (len(weights) * (weights @ weights))
+    count = worth.sum() * effective_count(weights) / len(weights)
     return wilson_interval(float(np.average(flags, weights=weights)), float(count))

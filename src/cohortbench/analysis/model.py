@@ -1,26 +1,26 @@
 """Which model should be used, and how good is it?"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-import numpy as np
-
-from cohortbench.analysis.answers import AtCutOff, Recommended, Unanswered, picks_of
-from cohortbench.analysis.assessment import AUC, BRIER, LOG_LOSS, Assessment
+from cohortbench.analysis.answers import Recommended, Unanswered
+from cohortbench.analysis.assessment import AUC, Assessment
 from cohortbench.analysis.blanks import telling_blanks
 from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.choosing import Standings
-from cohortbench.analysis.curves import roc_curve
+from cohortbench.analysis.clinical import judge_clinical
 from cohortbench.analysis.follow_up import judge_follow_up
-from cohortbench.analysis.grounds import Replay
-from cohortbench.analysis.inference import Interval, share_interval
-from cohortbench.analysis.predicted import Predicted
+from cohortbench.analysis.grounds import Grounds, Replay
+from cohortbench.analysis.measured import measure_risks
+from cohortbench.analysis.performance import Performance, performance
 from cohortbench.analysis.recommending import Challenger, recommend
 from cohortbench.analysis.results import Comparison
-from cohortbench.analysis.risks import judge_risks
+from cohortbench.analysis.risks import plain_decision
 from cohortbench.analysis.rivals import rivals_of
-from cohortbench.analysis.winner import set_scores
-from cohortbench.arrays import Flags
+from cohortbench.analysis.sites import judge_sites
+from cohortbench.analysis.subgroups import judge_subgroups
 from cohortbench.config.sections import StudyEntry
+from cohortbench.models.finishing import gives_risks
 
 
 def judge_model(
@@ -29,8 +29,7 @@ def judge_model(
     standings: Standings | None,
     replay: Replay,
     assessment: Assessment,
-) -> tuple[Recommended, Predicted] | Unanswered:
-    """With the nested predictions on which the estimates rest."""
+) -> Recommended | Unanswered:
     if not (companions := comparison.companions):
         return Unanswered("A paper's design recommends no model.")
     # Cox regression is as simple as the additive model, and learns from the censored too.
@@ -48,34 +47,46 @@ def judge_model(
             yield Challenger(winner, len(search.cells))
 
     replayed = zip(replay.trainings(), picks, strict=True)
-    nested = replay.predicted(
-        [recommend(each, own[0], [*challengers(pick)], study)[:2] for each, pick in replayed]
-    )
+    by_split = tuple(recommend(each, own[0], [*challengers(pick)], study)[:2] for each, pick in replayed)
+    nested, development, cohort = replay.predicted(by_split), replay.development, comparison.cohort
     final = [*challengers(search.best if search else None)]
-    cell, finish, challenges = recommend(replay.development, own[0], final, study)
-    auc, log_loss, brier = (
-        assessment.interval(each, assessment.score(each, nested)) for each in (AUC, LOG_LOSS, BRIER)
+    cell, finish, challenges = recommend(development, own[0], final, study)
+    measured = measure_risks(nested, assessment, study.risk_groups)
+    kept_aside = comparison.part.protocol.validation.fixed_test
+    sites = judge_sites(
+        comparison, nested, assessment, _internal(development, cell, study) if kept_aside else None
     )
-    model = Recommended(
+    if sites and measured.auc:
+        measured = replace(measured, auc=sites.overall_auc(measured.auc))
+    others = [*companions.values(), *comparison.cells]
+    return Recommended(
+        **vars(measured),
         cell=cell,
         finish=finish,
         judged_by=study.judged_by,
         challenges=challenges,
-        picks=picks_of(nested.cells),
-        splits=len(nested.cells),
-        auc=auc,
+        standing=own[0],
+        by_split=by_split,
         method=assessment.method(AUC),
-        log_loss=log_loss,
-        brier=brier,
-        at_cut_off=at_cut_off(nested.risks > nested.cuts, assessment),
-        risks=judge_risks(comparison, nested, assessment),
-        rivals=rivals_of(comparison, AUC, nested, assessment)[0] if auc else (),
-        test_sets=set_scores(comparison, AUC, nested, assessment),
-        roc=roc_curve(assessment.folds(nested.scores)),
-        follow_up=judge_follow_up(comparison, nested, assessment),
-        telling_blanks=telling_blanks(comparison.cohort, comparison.splits.development.rows),
+        plain_decision=plain_decision(comparison, assessment),
+        rivals=rivals_of(comparison, AUC, nested, assessment)[0] if measured.auc else (),
+        clinical=judge_clinical(comparison, nested, assessment),
+        sites=sites,
+        subgroups=judge_subgroups(cohort, nested, assessment),
+        follow_up=judge_follow_up(cohort.horizon, nested.risks, assessment, study.risk_groups, others),
+        telling_blanks=telling_blanks(cohort, comparison.splits.development.rows),
     )
-    return model, nested
+
+
+def _internal(development: Grounds, cell: Candidate, study: StudyEntry) -> Performance | None:
+    if development.assessment is None:
+        return None
+    own = development.finished(cell, study.cutting)
+    found = performance("Development, cross-validated", own.risks, own.cuts, development.assessment)
+    # Scores that were recalibrated on these very rows would be flawless by construction.
+    return (
+        found if gives_risks(cell.cell) else replace(found, expected=None, ratio=None, slope=None, curve=None)
+    )
 
 
 def _search(standings: Standings, own: list[Candidate]) -> Standings | None:
@@ -85,22 +96,3 @@ def _search(standings: Standings, own: list[Candidate]) -> Standings | None:
         [at for at, each in cells if each.can_be_saved and not any(map(each.same_as, own))]
     )
     return search if search.candidates else None
-
-
-def at_cut_off(flagged: Flags, assessment: Assessment) -> AtCutOff:
-    """A patient counts once in each interval, however many rows or repeats they have."""
-    at = assessment.counted
-    at = at[assessment.weights[at] > 0]
-    flagged, event, units, weights = (
-        flagged[at],
-        assessment.y[at] == 1,
-        assessment.units[at],
-        assessment.weights[at],
-    )
-    worth = 1 / np.bincount(units)[units]
-
-    def rate(right: Flags, among: Flags) -> Interval | None:
-        return share_interval(right[among], weights[among], worth[among]) if among.any() else None
-
-    rates = rate(flagged, event), rate(~flagged, ~event), rate(event, flagged), rate(~event, ~flagged)
-    return AtCutOff(*rates, float(np.average(flagged, weights=weights)))

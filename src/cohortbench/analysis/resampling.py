@@ -14,9 +14,10 @@ from cohortbench.analysis.answers import (
     Unanswered,
 )
 from cohortbench.analysis.assessment import AUC, BRIER, Assessment
+from cohortbench.analysis.calibration import calibration_line
 from cohortbench.analysis.candidates import NONE, Candidate
 from cohortbench.analysis.choosing import DIGITS
-from cohortbench.analysis.curves import Numbers, calibration_line, costs
+from cohortbench.analysis.curves import Numbers, costs
 from cohortbench.analysis.pairing import adjusted, controls, mean_auc, models_by_method, paired, pairs_of
 from cohortbench.analysis.predicted import predicted
 from cohortbench.analysis.results import Comparison

@@ -14,7 +14,6 @@ from cohortbench.analysis.answers import (
     Rival,
     Rivals,
     SelectionEffects,
-    Subgroup,
     Unanswered,
     Winner,
 )
@@ -26,8 +25,9 @@ from cohortbench.analysis.predicted import predicted
 from cohortbench.analysis.ranks import rank_methods
 from cohortbench.analysis.resampling import judge_resampling
 from cohortbench.analysis.results import Comparison, StudyResults
-from cohortbench.analysis.risks import judge_subgroups, judge_winners_risks
+from cohortbench.analysis.risks import judge_winners_risks
 from cohortbench.analysis.rivals import RivalComparison
+from cohortbench.analysis.sample_size import LEAST_R2, nagelkerke
 from cohortbench.analysis.selection import judge_selection
 from cohortbench.analysis.winner import count_events, judge_winner
 from cohortbench.config.sections import Metric
@@ -49,7 +49,6 @@ class Verdict:
     resampling: ResamplingEffects | Unanswered
     selection: SelectionEffects | Unanswered
     risks: Risks | Unanswered
-    subgroups: tuple[Subgroup, ...] | Unanswered
 
     @property
     def every_rival(self) -> tuple[Rival, ...]:
@@ -78,11 +77,11 @@ def choices(comparison: Comparison, study: Study) -> Verdict:
     head = comparison.dataset, metric, protocol.validation.scheme, count_events(comparison, assessment)
     if protocol.as_published:
         why = Unanswered("These scores follow a paper's protocol, flaws included: none can win.")
-        return Verdict(*head, why, why, why, why, why, why, why)
+        return Verdict(*head, why, why, why, why, why, why)
     why, replay = Unanswered("Every cell was skipped or failed."), Replay(comparison)
     standings = Standings.of(comparison, metric) if comparison.scored else why
     why, ranked = (standings, None) if isinstance(standings, Unanswered) else (why, standings)
-    answers, picks = Verdict(*head, why, why, why, why, why, why, why), ranked.picks if ranked else None
+    answers, picks = Verdict(*head, why, why, why, why, why, why), ranked.picks if ranked else None
     if ranked:
         nested = predicted(picks, comparison.splits) if picks else None
         winner = judge_winner(comparison, metric, ranked, nested, assessment)
@@ -92,10 +91,11 @@ def choices(comparison: Comparison, study: Study) -> Verdict:
             rivals = RivalComparison(comparison, metric, study.settings.margin, ranked, nested, assessment)
             risks = judge_winners_risks(comparison, nested.cells, replay, assessment)
             answers = replace(answers, rivals=rivals.rivals(bool(winner.beats_chance)), risks=risks)
-    found = judge_model(comparison, study.settings, ranked, replay, assessment)
-    if isinstance(found, Unanswered):
-        return replace(answers, model=found, subgroups=found)
-    return replace(answers, model=found[0], subgroups=judge_subgroups(comparison, found[1], assessment))
+    model, events = judge_model(comparison, study.settings, ranked, replay, assessment), answers.events
+    if isinstance(model, Recommended) and model.log_loss:
+        r2 = nagelkerke(model.log_loss.estimate, model.calibration.observed)
+        events = replace(events, size=replace(events.size, r2=min(max(r2, LEAST_R2), 0.99)))
+    return replace(answers, model=model, events=events)
 
 
 def mean_ranks(results: StudyResults) -> tuple[Ranking, ...]:

@@ -7,13 +7,11 @@ from cohortbench.analysis.answers import Events, SetScore, Winner
 from cohortbench.analysis.assessment import AUC, Assessment
 from cohortbench.analysis.choosing import Standings, naive_score
 from cohortbench.analysis.curves import precision_recall_curve, roc_curve
-from cohortbench.analysis.inference import rarer_count
 from cohortbench.analysis.predicted import Predicted
 from cohortbench.analysis.results import Comparison
+from cohortbench.analysis.sample_size import SampleSize, needed_to_test
 from cohortbench.config.sections import Metric
 
-# With fewer patients of the rarer outcome, an AUC of 0.75 has a 95% interval wider than about ±0.06.
-EVENTS_NEEDED = 100
 NOT_NESTED = (
     "The study has `nested: false`, so the winner was chosen by the very scores that would judge it. "
     "Set `nested: true` for an honest estimate."
@@ -22,22 +20,16 @@ NOT_NESTED = (
 
 def count_events(comparison: Comparison, assessment: Assessment) -> Events:
     cohort, rows = comparison.cohort, comparison.splits.development.rows
-    rarer = rarer_count(cohort.outcome.strata[rows], None if cohort.groups is None else cohort.groups[rows])
-    parameters = sum(
-        max(len(column.levels) - 1, 0) if column.kind == "nominal" else 1 for column in cohort.columns
-    )
+    known = assessment.within(assessment.weights > 0)
+    rate = min(max(assessment.observed.estimate, 0.5 / known.patients), 1 - 0.5 / known.patients)
     return Events(
         rows=len(rows),
         events=int(cohort.y[rows].sum()),
-        rarer=rarer,
+        size=SampleSize.of(cohort, rows),
         test_rows=len(assessment.outcomes),
         test_events=int(assessment.outcomes.sum()),
-        test_rarer=assessment.rarer,
-        parameters=parameters,
-        per_parameter=rarer / max(parameters, 1),
-        needed=EVENTS_NEEDED,
-        too_few_to_choose=rarer < EVENTS_NEEDED,
-        too_few_to_test=assessment.rarer < EVENTS_NEEDED,
+        test_patients=known.patients,
+        test_needed=needed_to_test(rate),
         censored_dropped=cohort.horizon.dropped if cohort.horizon else 0,
     )
 
@@ -80,18 +72,18 @@ def judge_winner(
         beats_chance=None if auc is None else auc.low > 0.5,
         one_sided_splits=len(assessment.positions) - assessment.informative,
         by_split=nested.cells,
-        test_sets=set_scores(comparison, metric, nested, assessment),
+        test_sets=_set_scores(comparison, metric, nested, assessment),
         roc=roc_curve(assessment.folds(nested.scores)),
         precision_recall=precision_recall_curve(assessment.folds(nested.scores)),
         notes=_notes(comparison, assessment),
     )
 
 
-def set_scores(
+def _set_scores(
     comparison: Comparison, metric: Metric, nested: Predicted, assessment: Assessment
 ) -> tuple[SetScore, ...]:
     return tuple(
-        _set_score(split.label, metric, nested, assessment.of_split(at))
+        _set_score(split.label, metric, nested, assessment.of_splits(at))
         for at, split in enumerate(comparison.splits.outer)
         if split.label
     )
@@ -107,8 +99,9 @@ def _set_score(label: str, metric: Metric, nested: Predicted, assessment: Assess
 
 def _notes(comparison: Comparison, assessment: Assessment) -> tuple[str, ...]:
     notes, splits, by = [], len(assessment.positions), comparison.part.protocol.validation
-    if by.fixed_test and splits > 1:
-        notes.append("The overall AUC is the mean over the test sets, and its interval holds for these sets.")
+    if assessment.sized and splits > 1:
+        these = ", and its interval holds for these sets" * (not assessment.by_splits)
+        notes.append(f"The overall AUC is the mean over the test sets, by their size{these}.")
     if by.holdout and splits > 1 and not assessment.by_splits:
         notes.append(f"With only {splits} holdouts, the interval is as wide as that of a single one.")
     if failed := sum(cell.record.status == "failed" for cell in comparison.cells):

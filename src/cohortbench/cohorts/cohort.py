@@ -1,12 +1,15 @@
 """A checked cohort as arrays: what the engine and the analysis read. Imports no pandas."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cohortbench.errors import UserError, unknown
 from cohortbench.outcomes import Outcome
+from cohortbench.words import tidy
 
 OTHER = "(other)"  # the level of all that too few patients have
 
@@ -121,3 +124,12 @@ class Cohort:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    def places_of(self, names: Iterable[str], setting: str) -> list[int]:
+        """Of predictors that a setting names, whatever their spaces and letter case."""
+        places = {tidy(name).casefold(): at for at, name in enumerate(self.names)}
+        for name in names:
+            if tidy(name).casefold() not in places:
+                why = f" It was left out: {self.left_out[name]}." if name in self.left_out else ""
+                raise UserError(f"In `{setting}`: {unknown('predictor', name, self.names)}{why}")
+        return list(dict.fromkeys(places[tidy(name).casefold()] for name in names))

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 
+from cohortbench.analysis.sample_size import SampleSize
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.cohorts.load import load
 from cohortbench.cohorts.snapshot import checked, size_of
@@ -38,12 +39,16 @@ def check_plan(plan: Plan, keep: Callable[[CohortSpec, Cohort], None]) -> list[s
                 try:
                     for part in study.parts:
                         costs.refuse_too_many_rows(part.protocol, size_of(cohort_spec, cohort))
+                    cohort.places_of(study.settings.added_value, "added_value")
                     splits = [make_splits(cohort, part.protocol) for part in study.parts]
                 except UserError as error:
                     problems.append(f"Study '{study.name}', dataset '{cohort_spec.name}': {error}")
                     continue
                 if not study.design:
                     lines.append(f"  {study.name}: {_events_per_fold(cohort, splits[0])}")
+                    lines.append(
+                        f"  {study.name}: {_enough(SampleSize.of(cohort, splits[0].development.rows))}"
+                    )
     if problems:
         raise UserError("\n\n".join(dict.fromkeys(problems)))
     return lines
@@ -81,6 +86,13 @@ def _events_per_fold(cohort: Cohort, splits: Splits) -> str:
     events = [int(cohort.y[split.test].sum()) for split in splits.outer]
     span = str(min(events)) if min(events) == max(events) else f"{min(events)} to {max(events)}"
     return f"{counted(len(events), 'test set')} with {span} events"
+
+
+def _enough(size: SampleSize) -> str:
+    return (
+        f"{'too few' if size.too_small else 'enough'} patients for a stable model: {size.patients:,}, where "
+        f"Riley's criteria ask for {size.needed:,} ({counted(size.parameters, 'parameter')}, R² of {size.r2})"
+    )
 
 
 def _own_class_problems(plan: Plan) -> list[str]:

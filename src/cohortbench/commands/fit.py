@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,10 +10,9 @@ from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.results import Comparison, read_comparisons
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.cohorts.snapshot import checked
-from cohortbench.commands.saving import named_model, recommended_model, winning_model
 from cohortbench.cores import usable_bytes, usable_cores
 from cohortbench.errors import UserError, unknown
-from cohortbench.models.model_file import SavedModel, is_model
+from cohortbench.models.model_file import SavedModel, is_model, read_model
 from cohortbench.plan.cells import Cell
 from cohortbench.plan.cohort_specs import CohortSpec
 from cohortbench.plan.costs import affordable_workers
@@ -45,13 +45,31 @@ def fit_and_save(
         raise UserError(f"{output} exists and is not a model. Choose another name with --output.")
     sys.path.insert(0, str(plan.base))
     if cell is None and named in (None, WINNER):
-        comparison = _finished(study, cohort_spec)
-        saved = winning_model(comparison, study) if named else recommended_model(comparison, study)
+        saved = _winner(study, cohort_spec) if named else _recommended(study, cohort_spec)
         digest = cohort_spec.checked.digest
     else:
+        from cohortbench.commands.saving import named_model
+
         cell, cohort = cell or _by_label(study, cohort_spec, named or ""), _loaded(cohort_spec)
         saved, digest = named_model(cell, cohort, study), checked(cohort_spec, cohort).digest
     return [*_described(saved), f"Saved {_save(saved, output, plan, study, digest)}"]
+
+
+def _recommended(study: Study, cohort_spec: CohortSpec) -> SavedModel:
+    """A whole run has fitted it already."""
+    _check_finished(study, cohort_spec)
+    with suppress(UserError, OSError):
+        return read_model(study.appraisal_file(cohort_spec).with_suffix(".model"))
+    from cohortbench.commands.saving import recommended_model
+
+    return recommended_model(_compared(study, cohort_spec), study)
+
+
+def _winner(study: Study, cohort_spec: CohortSpec) -> SavedModel:
+    from cohortbench.commands.saving import winning_model
+
+    _check_finished(study, cohort_spec)
+    return winning_model(_compared(study, cohort_spec), study)
 
 
 def _loaded(cohort_spec: CohortSpec) -> Cohort:
@@ -62,12 +80,15 @@ def _loaded(cohort_spec: CohortSpec) -> Cohort:
     return load(cohort_spec)
 
 
-def _finished(study: Study, cohort_spec: CohortSpec) -> Comparison:
-    """After a run to scores.csv, the few cells that the recommendation needs are computed here."""
+def _check_finished(study: Study, cohort_spec: CohortSpec) -> None:
     if study.design:
         raise UserError("A paper's design recommends no model and names no winner. Name a cell with --cell.")
     if not all(cell.path.exists() for cell in study.cells if cell.cohort_spec is cohort_spec):
         raise UserError(f"'{study.name}' has no results as it is now. Run the workflow first.")
+
+
+def _compared(study: Study, cohort_spec: CohortSpec) -> Comparison:
+    """After a run to scores.csv, the few cells that the recommendation needs are computed here."""
     if due := [
         cell for cell in study.companions[cohort_spec.name].values() if not finished_record(cell.path)
     ]:

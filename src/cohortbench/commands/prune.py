@@ -9,7 +9,17 @@ from cohortbench.commands.check import check_plan, remember
 from cohortbench.commands.run import here_or_bundled
 from cohortbench.errors import UserError
 from cohortbench.plan.plan import load_plan
-from cohortbench.store.layout import CELLS, COHORTS, COMPANIONS, INDEX, LOGS, RECEIPTS, SELECTIONS, WORK
+from cohortbench.store.layout import (
+    CELLS,
+    COHORTS,
+    COMPANIONS,
+    INDEX,
+    LOGS,
+    RECEIPTS,
+    RECOMMENDED,
+    SELECTIONS,
+    WORK,
+)
 from cohortbench.store.lock import lock
 from cohortbench.store.ownership import MANIFESTS, OwnedFolder, remove
 from cohortbench.store.records import stored_record
@@ -87,6 +97,9 @@ def _unused(results: Path, runs: list[Run], dropped: list[StudyFolder]) -> Itera
     for path in (*idle(CELLS, "*/*/*.json"), *idle(COMPANIONS, "*/*/*.json")):
         if (record := stored_record(path)) and record.dataset == path.parts[-3]:
             yield from (each for each in (path, path.with_suffix(".npz")) if each.is_file())
+    for path in idle(RECOMMENDED, "*.json"):
+        if read_sealed(path):
+            yield from (each for each in (path, path.with_suffix(".model")) if each.is_file())
     yield from (
         path for folder in idle(SELECTIONS, "*") for path in folder.glob("*.json") if read_sealed(path)
     )

@@ -1,6 +1,7 @@
 """A study's models, each with all that its file says of it."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -8,6 +9,9 @@ import numpy as np
 from cohortbench.analysis.answers import Unanswered
 from cohortbench.analysis.results import Comparison
 from cohortbench.analysis.verdict import choices
+from cohortbench.appraisal.appraise import appraise
+from cohortbench.appraisal.refits import Refit
+from cohortbench.appraisal.stored import Appraised
 from cohortbench.arrays import Ints
 from cohortbench.cohorts.cleaning.settings import sealed
 from cohortbench.cohorts.cohort import Cohort
@@ -15,41 +19,51 @@ from cohortbench.cohorts.snapshot import size_of
 from cohortbench.cohorts.spans import with_spans
 from cohortbench.engine.weighing import event_rate
 from cohortbench.errors import UserError
-from cohortbench.methods.sharing import Memo, logging_fits, sharing
-from cohortbench.models.final import FinalModel, fit_as_validated, refit
+from cohortbench.methods.sharing import FitLog, Memo, logging_fits, sharing
+from cohortbench.models.final import FinalModel, refit
 from cohortbench.models.finishing import gives_risks
 from cohortbench.models.model_file import About, SavedModel
 from cohortbench.plan.cells import Cell
 from cohortbench.plan.costs import memo_bytes
 from cohortbench.plan.keys import version, versions
 from cohortbench.plan.studies import Study
+from cohortbench.report.codebook import comparison_with_words
 from cohortbench.report.privacy import shown_verdict
 from cohortbench.report.summary import model_summary
 
+OUTCOME_SETTINGS = {"positive", "time", "horizon", "time_unit", "competing", "group"}
 NOT_RECOMMENDED = (
     "This cell was named, not recommended: what the report says of the recommended model is not about it."
 )
 
 
-def recommended_model(comparison: Comparison, study: Study) -> SavedModel:
+def appraised_model(comparison: Comparison, study: Study) -> Appraised | Unanswered:
+    """The recommended model."""
     verdict = shown_verdict(choices(comparison, study), comparison)
     if isinstance(model := verdict.model, Unanswered):
-        raise UserError(f"There is no model to recommend. {model.reason}")
-    cell, cohort, summary = (
-        model.cell.cell,
-        comparison.cohort,
-        model_summary(model, verdict.events, study.settings),
-    )
-    saved = _saved(
-        cell, cohort, comparison.splits.development.rows, lambda: fit_as_validated(cell, cohort, model.finish)
-    )
+        return model
+    cell, cohort, development = model.cell.cell, comparison.cohort, comparison.splits.development
+    with _fitting(cell, cohort) as fit_log:
+        final = Refit.of(
+            cell, (worded := comparison_with_words(comparison)).cohort, development, model.finish
+        )
+        saved = _saved(cell, cohort, development.rows, final.model, final.needed, fit_log)
+        appraisal, chart = appraise(worded, study.settings, model, final)
+    summary = model_summary(model, verdict.events, study.settings)
     about = replace(
         saved.about,
         nested_auc=asdict(model.auc) if model.auc else None,
         cautions=summary["cautions"],
         validation=summary,
+        points=chart,
     )
-    return replace(saved, about=about)
+    return Appraised(replace(saved, about=about), appraisal)
+
+
+def recommended_model(comparison: Comparison, study: Study) -> SavedModel:
+    if isinstance(found := appraised_model(comparison, study), Unanswered):
+        raise UserError(f"There is no model to recommend. {found.reason}")
+    return found.saved
 
 
 def winning_model(comparison: Comparison, study: Study) -> SavedModel:
@@ -60,15 +74,22 @@ def winning_model(comparison: Comparison, study: Study) -> SavedModel:
 
 
 def named_model(cell: Cell, cohort: Cohort, study: Study) -> SavedModel:
-    saved = _saved(cell, cohort, cohort.own_rows, lambda: refit(cell, cohort, study.settings.cut_off))
+    with _fitting(cell, cohort) as fit_log:
+        saved = _saved(cell, cohort, cohort.own_rows, *refit(cell, cohort, study.settings.cut_off), fit_log)
     return replace(saved, about=replace(saved.about, cautions=[NOT_RECOMMENDED] * (not study.design)))
 
 
-def _saved(cell: Cell, cohort: Cohort, rows: Ints, fit: Callable[[], tuple[FinalModel, Ints]]) -> SavedModel:
+@contextmanager
+def _fitting(cell: Cell, cohort: Cohort) -> Iterator[FitLog]:
     with sharing(Memo(*memo_bytes([size_of(cell.cohort_spec, cohort)]))), logging_fits() as fit_log:
-        model, needed = fit()
+        yield fit_log
+
+
+def _saved(
+    cell: Cell, cohort: Cohort, rows: Ints, model: FinalModel, needed: Ints, fit_log: FitLog
+) -> SavedModel:
     events = np.unique(cohort.outcome_values.codes[rows][cohort.y[rows] == 1])
-    positive = cell.cohort_spec.source.settings.positive
+    settings = cell.cohort_spec.source.settings
     about = About(
         pipeline=cell.label,
         settings={choice.axis: choice.plain for choice in cell.choices},
@@ -77,7 +98,7 @@ def _saved(cell: Cell, cohort: Cohort, rows: Ints, fit: Callable[[], tuple[Final
         rows=len(rows),
         events=int(cohort.y[rows].sum()),
         outcome=cohort.outcome_name,
-        event=[*map(str, positive or [1])]
+        event=[*map(str, settings.positive or [1])]
         if cohort.horizon
         else [cohort.outcome_values.names[code] for code in events],
         event_rate=event_rate(cohort, rows),
@@ -88,6 +109,7 @@ def _saved(cell: Cell, cohort: Cohort, rows: Ints, fit: Callable[[], tuple[Final
         versions={"cohortbench": version("cohortbench"), **versions([cell.selector, cell.classifier])},
         nested_auc=None,
         warnings=list(fit_log.notes),
+        outcome_settings=settings.model_dump(mode="json", include=OUTCOME_SETTINGS, exclude_defaults=True),
     )
     columns = with_spans([cohort.columns[at] for at in needed], cohort.x[np.ix_(rows, needed)])
-    return SavedModel(model, columns, sealed(cell.cohort_spec.source.settings.reading), about)
+    return SavedModel(model, columns, sealed(settings.reading), about)

@@ -5,14 +5,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from cohortbench.config.datasets import Dataset
+from cohortbench.config.datasets import Dataset, Names
 from cohortbench.config.protocol import Impute, Validation
 from cohortbench.config.strict import Strict, listed
 from cohortbench.errors import ConfigError, unknown
+from cohortbench.limits import MAX_ADDED, MAX_RISK_CUTS
 from cohortbench.specs.metrics import METRICS, MetricSpec, cost_spec
 from cohortbench.store.layout import RESERVED
 
 Entries = Annotated[tuple[Any, ...], BeforeValidator(listed), Field(min_length=1)]
+Risk = Annotated[float, Field(gt=0, lt=1)]
 Effort = Literal["quick", "full"]
 
 
@@ -70,6 +72,8 @@ class StudyEntry(Grid):
     metric: Annotated[Metric, BeforeValidator(_metric)] = Field(default_factory=Metric)
     margin: float = Field(0.02, ge=0, le=0.5)
     cut_off: CutOff | None = None
+    risk_groups: Annotated[tuple[Risk, ...], BeforeValidator(listed), Field(max_length=MAX_RISK_CUTS)] = ()
+    added_value: Annotated[Names, Field(max_length=MAX_ADDED)] = ()
     design: str | None = None
     effort: Effort = "quick"
 
@@ -77,9 +81,19 @@ class StudyEntry(Grid):
     def _design_or_grid(self) -> Self:
         if self.design is None and "effort" in self.model_fields_set:
             raise ConfigError("`effort` applies only to a study with a `design`.", ("effort",))
-        for key in (*Grid.model_fields, "impute", "metric", "margin", "cut_off"):
+        for key in (
+            *Grid.model_fields,
+            "impute",
+            "metric",
+            "margin",
+            "cut_off",
+            "risk_groups",
+            "added_value",
+        ):
             if self.design and key in self.model_fields_set:
                 raise ConfigError(f"A design brings its own `{key}`. Remove one of the two.", (key,))
+        if sorted(set(self.risk_groups)) != list(self.risk_groups):
+            raise ConfigError("Give the risks in rising order, such as [0.05, 0.2].", ("risk_groups",))
         if self.cut_off and self.cut_off.sensitivity and not self.validation.nested:
             raise ConfigError(
                 "A sensitivity is found in the inner folds of each training set, so it needs `nested: true`.",

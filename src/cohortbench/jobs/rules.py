@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TypeVar
 
 from cohortbench.cores import usable_bytes, usable_cores
 from cohortbench.digests import digest
@@ -17,6 +18,8 @@ from cohortbench.store.receipts import retire_earlier, write_receipt
 from cohortbench.store.records import finished_record, predictions_path
 from cohortbench.store.studies import SCORES
 from cohortbench.workflow.run import Run
+
+Name = TypeVar("Name")
 
 
 def download(run: Run, receipt: str) -> None:
@@ -78,12 +81,28 @@ def scores(run: Run, receipt: str) -> None:
     _replace_earlier(run, receipt, files)
 
 
+def model(run: Run, receipt: str) -> None:
+    from cohortbench.analysis.results import read_comparisons
+    from cohortbench.appraisal.stored import Appraised, write_appraised
+    from cohortbench.commands.saving import appraised_model
+
+    name, dataset = _named({place: each for each, place in run.every_model.items()}, receipt)
+    study = run.plan.studies[name]
+    cohort_spec = next(each for each in study.cohort_specs if each.name == dataset)
+    found = appraised_model(next(read_comparisons(study, cohort_spec)), study)
+    path = study.appraisal_file(cohort_spec)
+    _replace_earlier(run, receipt, write_appraised(path, found if isinstance(found, Appraised) else None))
+
+
 def report(run: Run, receipt: str) -> None:
     from cohortbench.analysis.results import read_study
+    from cohortbench.appraisal.stored import read_appraised
     from cohortbench.report.study import study_files
 
     study = run.plan.studies[_named(run.reports, receipt)]
-    contents = {name: text.encode() for name, text in study_files(read_study(study)).items()}
+    contents = {
+        name: text.encode() for name, text in study_files(read_study(study), read_appraised(study)).items()
+    }
     _replace_earlier(
         run, receipt, run.folders[study.name].publish("report", contents, Manifest({}, [_basis(study)]))
     )
@@ -102,7 +121,7 @@ def _basis(study: Study) -> str:
     )
 
 
-def _named(receipts: Mapping[str, str], receipt: str) -> str:
+def _named(receipts: Mapping[Name, str], receipt: str) -> Name:
     for name, each in receipts.items():
         if each == receipt:
             return name

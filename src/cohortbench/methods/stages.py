@@ -38,11 +38,11 @@ def _with_its_outcome(train: Table, method: Method) -> Table:
             "This classifier needs each patient's follow-up: a dataset with `time` and `horizon`, and no "
             "resampling or search around it."
         )
-    return _at_horizon(train, method.can("weights"))
+    return at_horizon(train, method.can("weights"))
 
 
 @shared
-def _at_horizon(train: Table, weighted: bool) -> Table:
+def at_horizon(train: Table, weighted: bool) -> Table:
     """The patients whose state is known. For a method without weights, each as often as they weigh."""
     known = train.relabelled(train.y).rows(np.flatnonzero(train.outcome.known))
     return known if weighted or known.weights is None else known.repeated(known.weights, "censoring")

@@ -68,14 +68,16 @@ def refit(cell: Cell, cohort: Cohort, cut_off: CutOff | None = None) -> tuple[Fi
     return _finished(model, finish), preprocessed.needed
 
 
-def fit_as_validated(cell: Cell, cohort: Cohort, finish: Finish) -> tuple[FinalModel, Ints]:
-    """The model of the development rows.
+def fit_as_validated(
+    cell: Cell, cohort: Cohort, training: Training, finish: Finish
+) -> tuple[FinalModel, Ints]:
+    """The model of these rows.
 
     Where patients were set aside, it is the very one that they tested.
     """
     with _explaining(cell):
         split_cohort, pipeline = SplitCohort(cohort, cell.protocol), Pipeline.of(cell.choices, cell.protocol)
-        preprocessed = preprocess(split_cohort, split_cohort.splits.development, pipeline)
+        preprocessed = preprocess(split_cohort, training, pipeline)
         return _finished(fit_model(preprocessed, pipeline.learner), finish), preprocessed.needed
 
 

@@ -18,6 +18,7 @@ from cohortbench.methods.features import Feature, Terms
 from cohortbench.models import format_1
 from cohortbench.models.final import FinalModel
 from cohortbench.models.packing import pack, unpack
+from cohortbench.models.points import PointsChart
 
 FORMAT = 2
 HOLDS_PATIENT_ROWS = "The model file holds patient rows. Protect it as you do the data."
@@ -47,12 +48,17 @@ class About:
     validation: dict[str, Any] | None = None  # of a recommended model: `model` of summary.json
     horizon: str | None = None  # with its unit
     event_rate: float | None = None  # of the rows fitted to, the censored allowed for
+    points: PointsChart | None = None
+    outcome_settings: dict[str, Any] = field(default_factory=dict)  # of the dataset, for `validate`
 
     @property
     def predicts(self) -> str:
         return f"'{self.outcome}' = {' or '.join(self.event)}" + (
             f" within {self.horizon}" if self.horizon else ""
         )
+
+
+_ABOUT = TypeAdapter(About)
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +119,7 @@ def read_model(path: Path) -> SavedModel:
             }
         model = unpack(manifest["model"], arrays, format_1.upgraded if manifest["format"] == 1 else None)
         columns, reading = _COLUMNS.validate_python(manifest["columns"]), Reading(**manifest["reading"])
-        return SavedModel(model, columns, reading, About(**manifest["about"]))
+        return SavedModel(model, columns, reading, _ABOUT.validate_python(manifest["about"]))
     except UserError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError):

@@ -38,6 +38,12 @@ def metrics_key() -> str:
     return digest(folder_digest("metrics"), code_digest("specs.metrics"))
 
 
+@cache
+def model_code() -> str:
+    """Of the code that recommends a model, fits it and describes it."""
+    return code_digest("commands.saving")
+
+
 def code_key(methods: Iterable[Choice], base: Path) -> str:
     """One hash for all the code of a run. A job compares it, so that no cell is stored under a stale key."""
     return digest([method_key(choice, base) for choice in methods])

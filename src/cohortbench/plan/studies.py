@@ -8,14 +8,16 @@ from pathlib import Path
 from cohortbench.config.designs import Design, load_design
 from cohortbench.config.protocol import Protocol
 from cohortbench.config.sections import Grid, StudyEntry
+from cohortbench.digests import digest
 from cohortbench.errors import ConfigError
 from cohortbench.limits import MAX_CELLS, MAX_CHOICES, check_count
 from cohortbench.plan.cells import Axes, Cell, grid_cells
 from cohortbench.plan.cohort_specs import CohortSpec
+from cohortbench.plan.keys import metrics_key, model_code
 from cohortbench.plan.sources import Source
 from cohortbench.specs.choices import Choice, choose, expand
 from cohortbench.specs.declare import Axis
-from cohortbench.store.layout import CELLS, COMPANIONS, SELECTIONS
+from cohortbench.store.layout import CELLS, COMPANIONS, RECOMMENDED, SELECTIONS
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +57,21 @@ class Study:
         """In the results folder: its score files, checked cohorts and folders of selections."""
         checked = (each.findings_file.relative_to(each.results).as_posix() for each in self.cohort_specs)
         selections = dict.fromkeys(f"{SELECTIONS}/{cell.selection_key}" for cell in self.cells)
-        return [*(cell.file for cell in self.every_cell), *checked, *selections]
+        models = (f"{RECOMMENDED}/{self.appraisal_file(each).name}" for each in self.with_models)
+        return [*(cell.file for cell in self.every_cell), *checked, *selections, *models]
+
+    @property
+    def with_models(self) -> tuple[CohortSpec, ...]:
+        return () if self.design else self.cohort_specs
+
+    def model_key(self, cohort_spec: CohortSpec) -> str:
+        """Of all that the recommended model depends on, apart from its cells."""
+        settings = repr(self.settings.model_copy(update={"datasets": ()})), repr(self.settings.judged_by)
+        return digest(cohort_spec.key, settings, metrics_key(), model_code())
+
+    def appraisal_file(self, cohort_spec: CohortSpec) -> Path:
+        cells = [cell.key for cell in self.every_cell if cell.cohort_spec is cohort_spec]
+        return cohort_spec.results / RECOMMENDED / f"{digest(cells, self.model_key(cohort_spec))}.json"
 
     @property
     def ratios(self) -> list[float]:

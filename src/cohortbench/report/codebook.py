@@ -40,7 +40,7 @@ def codebook(source: Source) -> Codebook:
 
 def with_words(results: StudyResults) -> StudyResults:
     """Only names change: rows hold the positions of their levels."""
-    return replace(results, comparisons=tuple(map(_comparison, results.comparisons)))
+    return replace(results, comparisons=tuple(map(comparison_with_words, results.comparisons)))
 
 
 @cache
@@ -50,7 +50,7 @@ def _codebooks() -> dict[str, Codebook]:
     return {name: Codebook(**entry) for name, entry in entries.items()}
 
 
-def _comparison(comparison: Comparison) -> Comparison:
+def comparison_with_words(comparison: Comparison) -> Comparison:
     book, cohort = codebook(comparison.cohort_spec.source), comparison.cohort
     subgroups = {
         name: replace(each, names=_levels(each.names, book.levels.get(name, {})))

@@ -6,11 +6,12 @@ made from it.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from itertools import groupby
+from dataclasses import dataclass, replace
 from typing import Any
 
-from cohortbench.analysis.answers import Count, Recommended, Rival, Rivals, SetScore, Unanswered, Winner
+from cohortbench.analysis.answers import OverTime, Recommended, Rival, Rivals, SetScore, Winner
+from cohortbench.analysis.groups import RiskGroup
+from cohortbench.analysis.performance import Count, Performance
 from cohortbench.analysis.results import Comparison
 from cohortbench.analysis.verdict import Verdict
 from cohortbench.limits import FEWEST_SHOWN
@@ -28,56 +29,79 @@ def shown_verdict(verdict: Verdict, comparison: Comparison) -> Verdict:
 
 def protected(verdict: Verdict) -> Verdict:
     """With small counts masked, and without the scores that would give them away."""
-    whole = verdict.events.test_rows, verdict.events.test_events
+    mask = Mask(verdict.events.test_rows, verdict.events.test_events)
+    model, winner, rivals = verdict.model, verdict.winner, verdict.rivals
+    if isinstance(model, Recommended):
+        sites, clinical = model.sites, model.clinical
+        groups = mask.groups(model.groups)
+        model = replace(
+            model,
+            groups=groups,
+            follow_up=over_time_shown(model.follow_up, groups),
+            rivals=mask.rivals(model.rivals),
+            sites=sites and replace(sites, each=mask.performances(sites.each)),
+            subgroups=tuple(replace(each, levels=mask.performances(each.levels)) for each in model.subgroups),
+            clinical=clinical
+            and replace(
+                clinical, calibration=tuple(mask.performances([each])[0] for each in clinical.calibration)
+            ),
+        )
+    if isinstance(winner, Winner) and winner.test_sets:
+        winner = replace(winner, test_sets=mask.set_scores(winner.test_sets), one_sided_splits=0)
+    if isinstance(rivals, Rivals):
+        rivals = replace(rivals, rivals=mask.rivals(rivals.rivals))
+    return replace(verdict, model=model, winner=winner, rivals=rivals)
 
-    def counts(groups: Sequence[Any]) -> list[dict[str, Any]]:
-        shown = masked_groups([(each.rows, each.events) for each in groups], whole, False)
+
+@dataclass(frozen=True)
+class Mask:
+    """For sets of patients within a whole whose rows and events the reader knows."""
+
+    rows: int
+    events: int
+
+    def performances(self, sets: Sequence[Performance]) -> tuple[Performance, ...]:
+        return self._without(sets, observed=None, expected=None, at_cut_off=None, curve=None)
+
+    def groups(self, groups: Sequence[RiskGroup]) -> tuple[RiskGroup, ...]:
+        return self._without(groups, observed=None)
+
+    def rivals(self, rivals: Sequence[Rival]) -> tuple[Rival, ...]:
+        return tuple(_with_counts(each, **self._counts([each])[0]) for each in rivals)
+
+    def set_scores(self, sets: Sequence[SetScore]) -> tuple[SetScore, ...]:
+        # An AUC that is absent, or a fraction of a few pairs, tells how few had one outcome.
+        few = (min(int(each.events), int(each.rows) - int(each.events)) < FEWEST_SHOWN for each in sets)
+        return tuple(
+            replace(each, auc=None, score=None) if small and len(sets) > 1 else each
+            for each, small in zip(self._without(sets), few, strict=True)
+        )
+
+    def _without(self, sets: Sequence[Any], **telling: None) -> tuple[Any, ...]:
+        """A set whose counts are masked also loses the figures that would tell them."""
+        return tuple(
+            replace(each, **shown, **(telling if has_masked(shown.values()) else {}))
+            for each, shown in zip(sets, self._counts(sets), strict=True)
+        )
+
+    def _counts(self, sets: Sequence[Any]) -> list[dict[str, Any]]:
+        shown = masked_groups([(each.rows, each.events) for each in sets], (self.rows, self.events), False)
         return [{"rows": rows, "events": events} for rows, events in shown]
 
-    def of_sets(sets: Sequence[SetScore]) -> tuple[SetScore, ...]:
-        # An AUC that is absent, or a fraction of a few pairs, tells how few had one outcome.
-        few = [min(int(each.events), int(each.rows) - int(each.events)) < FEWEST_SHOWN for each in sets]
-        hidden: list[dict[str, Any]] = [
-            {"auc": None, "score": None} if small and len(sets) > 1 else {} for small in few
-        ]
-        return (
-            tuple(
-                replace(each, **shown, **gone)
-                for each, shown, gone in zip(sets, counts(sets), hidden, strict=True)
-            )
-            if sets
-            else ()
-        )
 
-    def of_rivals(rivals: Sequence[Rival]) -> tuple[Rival, ...]:
-        return tuple(_with_counts(each, **counts([each])[0]) for each in rivals)
-
-    model, winner, rivals, subgroups = verdict.model, verdict.winner, verdict.rivals, verdict.subgroups
-    if isinstance(model, Recommended):
-        model = replace(model, test_sets=of_sets(model.test_sets), rivals=of_rivals(model.rivals))
-        if over_time := model.follow_up:
-            groups = (
-                replace(
-                    each,
-                    at_risk=tuple(
-                        SMALL if 0 < int(count) < FEWEST_SHOWN else count for count in each.at_risk
-                    ),
-                )
-                for each in over_time.groups
+def over_time_shown(over_time: OverTime | None, groups: Sequence[RiskGroup]) -> OverTime | None:
+    """Without the curves of masked risk groups."""
+    return over_time and replace(
+        over_time,
+        groups=tuple(
+            replace(
+                each,
+                at_risk=tuple(SMALL if 0 < int(count) < FEWEST_SHOWN else count for count in each.at_risk),
             )
-            model = replace(model, follow_up=replace(over_time, groups=tuple(groups)))
-    if isinstance(winner, Winner) and winner.test_sets:
-        winner = replace(winner, test_sets=of_sets(winner.test_sets), one_sided_splits=0)
-    if isinstance(rivals, Rivals):
-        rivals = replace(rivals, rivals=of_rivals(rivals.rivals))
-    if not isinstance(subgroups, Unanswered):
-        levels = [list(members) for _, members in groupby(subgroups, lambda each: each.column)]
-        subgroups = tuple(
-            replace(each, **shown, observed=None if has_masked(shown.values()) else each.observed)
-            for members in levels
-            for each, shown in zip(members, counts(members), strict=True)
-        )
-    return replace(verdict, model=model, winner=winner, rivals=rivals, subgroups=subgroups)
+            for each, group in zip(over_time.groups, groups, strict=True)
+            if group.observed
+        ),
+    )
 
 
 def _with_counts(rival: Rival, rows: Count, events: Count) -> Rival:

@@ -1,20 +1,30 @@
 """summary.json: each cohort's size, recommended model, verdict and winner, for scripts."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from cohortbench.analysis.answers import Events, Recommended, Rivals, Winner
+from cohortbench.analysis.answers import Events, OverTime, Recommended, Rivals, Winner
 from cohortbench.analysis.inference import Interval
+from cohortbench.analysis.measured import Measured
 from cohortbench.analysis.papers.rerun import reruns
+from cohortbench.analysis.performance import Performance
 from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.analysis.verdict import Verdict
+from cohortbench.appraisal.parts import Appraisal
 from cohortbench.config.sections import StudyEntry
 from cohortbench.report.text.model import cautions, model_brief
 from cohortbench.report.text.sentences import search_brief
 from cohortbench.report.text.wording import finite
 
+_KEYS = {"ratio": "observed_over_expected"}
+
 
 def dataset_summary(
-    comparison: Comparison, study: StudyEntry, verdict: Verdict | None, stand_in: str | None
+    comparison: Comparison,
+    study: StudyEntry,
+    verdict: Verdict | None,
+    stand_in: str | None,
+    appraisal: Appraisal | None,
 ) -> dict[str, Any]:
     """A design has no verdict."""
     cohort = comparison.cohort
@@ -35,6 +45,7 @@ def dataset_summary(
     return entry | {
         "model": model_summary(model, verdict.events, study) if isinstance(model, Recommended) else None,
         "winner": _winner(verdict.winner, verdict) if isinstance(verdict.winner, Winner) else None,
+        "added_value": _added_value(appraisal),
         "too_few_events": verdict.events.too_few_to_choose or verdict.events.too_few_to_test,
         "headline": [said.headline, *said.cautions],
         "verdict": [f"{each.question} {each.short} {each.text}".strip() for each in search.answers],
@@ -42,26 +53,53 @@ def dataset_summary(
 
 
 def model_summary(model: Recommended, events: Events, study: StudyEntry) -> dict[str, Any]:
-    calibration = model.risks.calibration
-    estimates = {
-        "auc": model.auc,
-        "log_loss": model.log_loss,
-        "brier": model.brier,
-        "slope": calibration.slope,
-    }
-    estimates |= {
-        name: getattr(model.at_cut_off, name) for name in ("sensitivity", "specificity", "ppv", "npv")
-    }
+    sites = model.sites
     return {
         "name": model.name,
         "cell": model.cell.cell.file,
-        **{key: value for name, each in estimates.items() for key, value in _estimate(name, each).items()},
+        **measured_summary(model, model.finish.cut, model.follow_up),
+        "test_sets": {each.label: _performance(each) for each in (sites.each if sites else ())},
+        **({"internal": _performance(sites.internal)} if sites and sites.internal else {}),
+        **{
+            f"{_KEYS.get(measure, measure)}_at_new_site": [each.at_new_site.low, each.at_new_site.high]
+            for measure, each in (sites.pooled.items() if sites else ())
+        },
+        "patients_needed": events.size.needed,
+        "cautions": list(cautions(model, events, study)),
+    }
+
+
+def measured_summary(measured: Measured, cut: float, over_time: OverTime | None) -> dict[str, Any]:
+    calibration = measured.calibration
+    estimates = {name: getattr(measured, name) for name in ("auc", "log_loss", "brier", "ratio")}
+    estimates["slope"] = calibration.slope
+    rates = ("sensitivity", "specificity", "ppv", "npv", "net_benefit")
+    return {
+        **_estimates(estimates | {name: getattr(measured.at_cut_off, name) for name in rates}),
         "observed": calibration.observed,
         "expected": calibration.mean_risk,
-        "cut_off": model.finish.cut,
-        **({"concordance": finite(model.follow_up.concordance[0][1])} if model.follow_up else {}),
-        "beats_chance": model.beats_chance,
-        "cautions": list(cautions(model, events, study)),
+        "cut_off": cut,
+        **({"concordance": finite(over_time.concordance[0][1])} if over_time else {}),
+        "beats_chance": measured.beats_chance,
+        "risk_groups": {
+            each.label: {"rows": each.rows, "expected": each.expected, **_estimate("observed", each.observed)}
+            for each in measured.groups
+        },
+    }
+
+
+def _performance(found: Performance) -> dict[str, Any]:
+    estimates = {name: getattr(found, name) for name in ("auc", "ratio", "slope", "observed")}
+    return {"rows": found.rows, "events": found.events, **_estimates(estimates), "expected": found.expected}
+
+
+def _added_value(appraisal: Appraisal | None) -> dict[str, Any]:
+    return {
+        each.column: {
+            **_estimates({f"{name}_gain": gain for name, gain in each.gains.items()}),
+            "shown": each.credited,
+        }
+        for each in (appraisal.added_value if appraisal else ())
     }
 
 
@@ -91,6 +129,14 @@ def _winner(winner: Winner, verdict: Verdict) -> dict[str, Any]:
         "beats_chance": winner.beats_chance,
         "why_no_estimate": winner.why_no_estimate or None,
         "simpler": simpler.cell.cell.file if simpler else None,
+    }
+
+
+def _estimates(by_name: Mapping[str, Interval | None]) -> dict[str, Any]:
+    return {
+        key: value
+        for name, each in by_name.items()
+        for key, value in _estimate(_KEYS.get(name, name), each).items()
     }
 
 

@@ -6,6 +6,7 @@ WORK = "work"
 COMPANIONS = f"{WORK}/baselines"  # cells that the report needs and the grid lacks
 SELECTIONS = f"{WORK}/selections"  # holds a folder per `selection_key`
 COHORTS = f"{WORK}/cohorts"
+RECOMMENDED = f"{WORK}/recommended"  # each study's models, as the report describes them
 PRIVATE_MODELS = f"{WORK}/models"  # those that hold patient rows
 RECEIPTS = f"{WORK}/receipts"
 LOGS = f"{WORK}/logs"

@@ -15,7 +15,9 @@ from cohortbench.errors import UserError
 from cohortbench.home import HOME
 from cohortbench.plan import costs
 from cohortbench.plan.batches import Batch
+from cohortbench.plan.cells import Cell
 from cohortbench.plan.plan import load_plan, results_folder
+from cohortbench.plan.studies import Study
 from cohortbench.store.layout import LOGS
 from cohortbench.store.lock import lock
 from cohortbench.store.receipts import receipt_path
@@ -106,6 +108,22 @@ class Rules:
         return math.ceil(10 + 3 * costs.seconds(self._batch(wildcards).cells) / 60 / threads) * 2 ** (
             attempt - 1
         )
+
+    def model_memory(self, wildcards: Any, input: Any, attempt: int) -> int:
+        return costs.megabytes(self._candidates(wildcards)[1], 1) * 2 ** (attempt - 1)
+
+    def model_minutes(self, wildcards: Any, input: Any, attempt: int) -> int:
+        """Refits of the slowest cell: no more than it had itself, and as many again for each added column."""
+        study, cells = self._candidates(wildcards)
+        seconds = max(costs.seconds([cell]) for cell in cells) * (3 + len(study.settings.added_value))
+        return math.ceil(10 + 3 * seconds / 60) * 2 ** (attempt - 1)
+
+    def _candidates(self, wildcards: Any) -> tuple[Study, list[Cell]]:
+        name, dataset = self.run.every_model[
+            f"model.{wildcards.place}-{wildcards.key}-{wildcards.generation}"
+        ]
+        study = self.run.plan.studies[name]
+        return study, [cell for cell in study.every_cell if cell.dataset == dataset]
 
     def _batch(self, wildcards: Any) -> Batch:
         return self._batches[f"cells-{wildcards.batch}-{wildcards.generation}"]

@@ -26,6 +26,7 @@ class Run:
     check: str
     batches: Mapping[str, str]
     scores: Mapping[str, str]
+    models: Mapping[str, Mapping[str, str]]  # by study, then by dataset
     reports: Mapping[str, str]
     endings: Mapping[str, str]  # by goal: "all" or "scores"
     code: str
@@ -37,8 +38,20 @@ class Run:
         return [name for key, name in self.batches.items() if self.plan.batches[key].cells[0].folder == CELLS]
 
     @property
+    def every_model(self) -> dict[str, tuple[str, str]]:
+        """The study and dataset of each model's receipt."""
+        return {name: (study, dataset) for study, own in self.models.items() for dataset, name in own.items()}
+
+    @property
     def receipts(self) -> list[str]:
-        by_name = (self.downloads, self.batches, self.scores, self.reports, self.endings)
+        by_name = (
+            self.downloads,
+            self.batches,
+            self.scores,
+            *self.models.values(),
+            self.reports,
+            self.endings,
+        )
         return [self.check, *(receipt for each in by_name for receipt in each.values())]
 
 
@@ -52,7 +65,8 @@ def schedule(plan: Plan) -> Run:
     }
     batches = {key: receipts.wanted("cells", digest(key, metrics_key())) for key in plan.batches}
     checked = [
-        [each.key for each in study.cohort_specs] + [part.protocol.plain for part in study.parts]
+        [*(each.key for each in study.cohort_specs), study.settings.added_value]
+        + [part.protocol.plain for part in study.parts]
         for study in plan.studies.values()
     ]
     own = {cell.recipe for cell in plan.cells} if any(each.is_own for each in plan.methods) else set()
@@ -60,13 +74,23 @@ def schedule(plan: Plan) -> Run:
     batch_of = {cell.identity: batches[key] for key, batch in plan.batches.items() for cell in batch.cells}
     reporting = folder_digest("analysis", "report"), code_digest("report.study")
     scores, reports = {}, {}
+    models: dict[str, dict[str, str]] = {}
     for name, study in plan.studies.items():
         needs, place = _batches_of(study.cells, batch_of), digest(folders[name].path.name)
         key = digest(
             needs, repr(study.settings), repr(study.settings.judged_by), repr(study.design), reporting
         )
         scores[name] = receipts.wanted(f"scores.{place}", key)
-        more = _batches_of(study.every_cell, batch_of), [each.key for each in study.cohort_specs]
+        models[name] = {}
+        for each in study.with_models:
+            cells = _batches_of([cell for cell in study.every_cell if cell.cohort_spec is each], batch_of)
+            kind = f"model.{digest(place, each.name)}"
+            models[name][each.name] = receipts.wanted(kind, digest(cells, study.model_key(each)))
+        more = (
+            _batches_of(study.every_cell, batch_of),
+            [each.key for each in study.cohort_specs],
+            models[name],
+        )
         reports[name] = receipts.wanted(f"report.{place}", digest(key, more))
     together = digest(sorted(folder.path.name for folder in folders.values()))
     endings = {
@@ -74,7 +98,16 @@ def schedule(plan: Plan) -> Run:
         "all": receipts.wanted(f"end.all.{together}", digest(scores, reports)),
     }
     return Run(
-        plan, folders, downloads, check, batches, scores, reports, endings, code_key(plan.methods, plan.base)
+        plan,
+        folders,
+        downloads,
+        check,
+        batches,
+        scores,
+        models,
+        reports,
+        endings,
+        code_key(plan.methods, plan.base),
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from cohortbench.analysis.curves import calibration
+from cohortbench.analysis.calibration import calibration
 from cohortbench.analysis.inference import Difference, Interval
 from cohortbench.analysis.verdict import verdict
 from cohortbench.report.text.calibration import believable
@@ -17,7 +17,9 @@ from tests.analysis.studies import cell, cohort, judged
 
 @pytest.fixture(scope="module")
 def found(reports):
-    return verdict(reports["main"].results.comparisons[0], reports["main"].study)
+    """As if it had patients enough for a precise test."""
+    found = verdict(reports["main"].results.comparisons[0], reports["main"].study)
+    return replace(found, events=replace(found.events, test_needed=0))
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ def test_components_are_not_said_to_drop_every_predictor(external):
 
 
 def test_a_catalogue_cohorts_codes_are_put_into_words(external):
-    files = study_files(external)
+    files = study_files(external, {})
     assert "The event was heart disease (num = 1, 2, 3 or 4)." in files["report.html"]
     assert "Chest pain (cp),typical angina (1)," in files["tables/cleveland-cohort.csv"]
     assert "no heart disease (0),no event," in files["tables/cleveland-outcome.csv"]

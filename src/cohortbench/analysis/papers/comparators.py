@@ -31,7 +31,7 @@ def pairings(result: Result, score: ClinicalScore) -> list[Pairing]:
     assessments = {"": rated}
     if result.protocol.validation.fixed_test:
         assessments = {
-            split.label: rated.of_split(at) for at, split in enumerate(result.comparison.splits.outer)
+            split.label: rated.of_splits(at) for at, split in enumerate(result.comparison.splits.outer)
         }
     found = []
     for label, assessment in assessments.items():

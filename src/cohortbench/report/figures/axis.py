@@ -39,6 +39,12 @@ class ChartAxis:
         return cls(label, first, last, whole=whole)
 
     @classmethod
+    def of_ratios(cls, label: str, values: ArrayLike, most: float = 20.0) -> "ChartAxis":
+        """Logarithmic, from a half or less to two or more, and never beyond `most` either way."""
+        given = np.clip(np.append(values, (0.54, 1.85)), 1.1 / most, most / 1.1)
+        return cls(label, float(np.nanmin(given)) / 1.1, float(np.nanmax(given)) * 1.1, log=True)
+
+    @classmethod
     def of_names(cls, label: str, names: Sequence[str]) -> "ChartAxis":
         return cls(label, -0.5, len(names) - 0.5, names=names)
 

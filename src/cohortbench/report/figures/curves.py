@@ -1,5 +1,6 @@
 """Charts of lines and points: one plot with its key, or small panels that share their axes."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -15,7 +16,7 @@ from cohortbench.report.figures.sheet import MARGIN, Sheet, overhang
 from cohortbench.report.figures.style import COLOURS, GAP, LINE, WIDTH
 
 PLOT_HEIGHT = 180.0
-PANEL_WIDTH, PANEL_HEIGHT = 135.0, 120.0
+PANEL_WIDTH, PANEL_HEIGHT, SMALL_HEIGHT = 135.0, 120.0, 90.0
 SAMPLE = 18.0  # the length of a line in the key
 STROKES: dict[str, dict[str, Any]] = {
     "solid": {"linewidth": 1.6},
@@ -39,6 +40,7 @@ class Series:
     spread: tuple[ArrayLike, ArrayLike] | None = None
     size: float | None = None  # of the marker
     opacity: float = 1.0
+    banded: bool = False  # the spread is drawn as a band
 
     @property
     def style(self) -> dict[str, Any]:
@@ -97,6 +99,27 @@ class Panels:
         sheet.label_below(self.x.label, left, box(self.across - 1).x1)
 
 
+@dataclass(frozen=True)
+class Multiples:
+    """Panels that share their upright axis, each over an axis of its own."""
+
+    y: ChartAxis
+    panels: Sequence[tuple[ChartAxis, Sequence[Series]]]
+    across: int
+
+    def draw(self, sheet: Sheet) -> None:
+        titles = [wrapped(x.label, PANEL_WIDTH) for x, _ in self.panels]
+        step_x = self.y.tick_width + PANEL_WIDTH + 4 * GAP
+        step_y = SMALL_HEIGHT + LINE * (1 + max(map(len, titles))) + 3 * GAP
+        height = step_y * math.ceil(len(titles) / self.across)
+        left = sheet.label_beside(self.y.label, 0, height) + self.y.tick_width + GAP
+        for at, (title, (x, series)) in enumerate(zip(titles, self.panels, strict=True)):
+            row, column = divmod(at, self.across)
+            box = Bbox.from_bounds(left + column * step_x, GAP + row * step_y, PANEL_WIDTH, SMALL_HEIGHT)
+            _plot(sheet.axes(box, x, self.y), series)
+            sheet.write(title, box.x0 + PANEL_WIDTH / 2, box.y1 + LINE * (1 + len(title) / 2) + GAP, "center")
+
+
 def draw_key(sheet: Sheet, series: Sequence[Series], left: float, top: float, width: float) -> None:
     """Series of the same label and colour have one entry."""
     for each in {(each.label, each.colour): each for each in series if each.label}.values():
@@ -112,7 +135,10 @@ def _plot(axes: Axes, series: Sequence[Series]) -> None:
         known = np.isfinite(x) & np.isfinite(y)
         if each.spread:
             low, high = np.clip(np.asarray(each.spread, dtype=float), *axes.get_ylim())[:, known]
-            axes.vlines(x[known], low, high, color=each.colour, linewidth=1, alpha=0.6, clip_on=False)
+            if each.banded:
+                axes.fill_between(x[known], low, high, color=each.colour, linewidth=0, alpha=0.15)
+            else:
+                axes.vlines(x[known], low, high, color=each.colour, linewidth=1, alpha=0.6, clip_on=False)
         # Only a series that leaves the axes is clipped, so that a line or a point on their edge is whole.
         points = np.column_stack([x, y])[known]
         inside = np.allclose(points, points.clip(axes.viewLim.min, axes.viewLim.max))

@@ -1,12 +1,13 @@
 """The figures behind each answer of a verdict. Those of the winner show its nested predictions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import cycle
 
 import numpy as np
 
 from cohortbench.analysis.answers import Kept, OverTime, Paired, Risks, Rival, SelectionEffects, Winner
-from cohortbench.analysis.curves import PrecisionRecallCurve, RocCurve
+from cohortbench.analysis.calibration import Calibration, SmoothCurve
+from cohortbench.analysis.curves import DecisionCurve, PrecisionRecallCurve, RocCurve
 from cohortbench.analysis.inference import Interval
 from cohortbench.report.figures.axis import ChartAxis
 from cohortbench.report.figures.curves import Curves, Series
@@ -16,27 +17,28 @@ from cohortbench.report.figures.style import COLOURS, GREY, INK
 from cohortbench.report.text.wording import decimal, heading
 
 WINNER, BASELINE = COLOURS[:2]
-MODEL, NESTED = "Recommended model", "Winner, nested"
+MODEL, NESTED = "Recommended model", "Search's winner"
 LOGISTIC = "Plain logistic regression"
 MOST_ROWS = 25
 MOST_LINES = 5
 
 
-def auc_figure(dataset: str, auc: Interval, rivals: Sequence[Rival], winner: Winner | None) -> Figure:
+def auc_figure(
+    dataset: str, auc: Interval, rivals: Sequence[Rival], winner: Winner | None, aside: bool = False
+) -> Figure:
+    """With patients set `aside`, the winner has one score, which is neither nested nor naive."""
     rows = [_mark(MODEL, auc, WINNER)]
     rows += [
         _mark(_name(rival) + " (fewer patients)" * rival.partial, rival.auc, colour)
         for rival, colour in _coloured(rivals)
     ]
     if winner and winner.auc:
-        rows.append(_mark("Search's winner, nested", winner.auc, GREY))
-    if winner and (naive := winner.auc_naive) is not None:
+        rows.append(_mark("Search's winner" + ", nested" * (not aside), winner.auc, GREY))
+    if winner and not aside and (naive := winner.auc_naive) is not None:
         rows.append(ChartRow("Search's winner, naive", naive, decimal(naive), colour=GREY, hollow=True))
     ends = [0.5, 1, *(end for row in rows for end in row.interval or [row.value])]
-    caption = (
-        "Lines are 95% intervals. 0.5 is guessing and 1 is perfect. The naive score is flattered "
-        "by the search."
-    )
+    caption = "Lines are 95% intervals. 0.5 is guessing and 1 is perfect."
+    caption += " The naive score is flattered by the search." * rows[-1].hollow
     chart = Intervals(ChartAxis.around("AUC", ends), rows, 0.5)
     return Figure(f"{dataset}-auc", "AUC in patients not seen in fitting", caption, chart)
 
@@ -101,17 +103,28 @@ def size_figure(dataset: str, selection: SelectionEffects) -> Figure:
     return Figure(f"{dataset}-auc-by-size", "AUC against number of predictors", caption, chart)
 
 
-def calibration_figure(dataset: str, risks: Risks, who: str = NESTED) -> Figure:
-    bins = [(each.predicted, *vars(each.observed).values()) for each in risks.calibration.bins]
+def calibration_figure(
+    dataset: str, calibration: Calibration, who: str = NESTED, smooth: SmoothCurve | None = None
+) -> Figure:
+    bins = [(each.predicted, *vars(each.observed).values()) for each in calibration.bins]
     predicted, observed, low, high = np.array(bins).T
-    top = ChartAxis.around("", [0, *predicted, *high]).high
+    top = ChartAxis.around("", [0, *predicted, *high, *(smooth.predicted if smooth else ())]).high
     series = [
-        Series(who, predicted, observed, WINNER, marker="o", spread=(low, high)),
-        Series("Perfect calibration", (0, top), (0, top), GREY, "dotted"),
+        Series(who, predicted, observed, WINNER, "none" if smooth else "solid", "o", (low, high)),
+        *([band("Smoothed", smooth.predicted, smooth.observed, WINNER)] if smooth else []),
     ]
-    x, y = (ChartAxis(label, 0, top, percent=True) for label in ("Predicted risk", "Share with the event"))
     caption = "Patients in bins of like risk, with 95% intervals. Below the diagonal, the risks are too high."
-    return Figure(f"{dataset}-calibration", "Calibration", caption, Curves(x, y, series))
+    return Figure(f"{dataset}-calibration", "Calibration", caption, against_diagonal(series, top))
+
+
+def against_diagonal(series: Sequence[Series], top: float) -> Curves:
+    x, y = (ChartAxis(label, 0, top, percent=True) for label in ("Predicted risk", "Observed risk"))
+    return Curves(x, y, [*series, Series("Perfect calibration", (0, top), (0, top), GREY, "dotted")])
+
+
+def band(label: str, x: Sequence[float], y: Sequence[Interval], colour: str) -> Series:
+    estimate, low, high = np.array([(each.estimate, each.low, each.high) for each in y]).T
+    return Series(label, x, estimate, colour, spread=(low, high), banded=True)
 
 
 def incidence_figure(dataset: str, over_time: OverTime) -> Figure:
@@ -125,17 +138,23 @@ def incidence_figure(dataset: str, over_time: OverTime) -> Figure:
         ChartAxis("Cumulative incidence", 0, top, percent=True),
     )
     caption = (
-        "Patients by the risk that they were given when held out. The table beside it has the numbers at "
-        "risk."
+        "Patients by the risk that they were given when held out. A table gives the numbers at risk."
     )
     return Figure(f"{dataset}-incidence", "Incidence by risk group", caption, Curves(x, y, series[::-1]))
 
 
-def decision_figure(dataset: str, risks: Risks, who: str = NESTED) -> Figure:
-    curve, baseline = risks.decision, risks.baseline_decision
+def decision_figure(
+    dataset: str, curve: DecisionCurve, others: Mapping[str, DecisionCurve | None], who: str = NESTED
+) -> Figure:
+    """Logistic regression has its usual colour, and clinical scores the next ones."""
+    colours = COLOURS[1 + (LOGISTIC not in others) :]
     series = [
         Series(who, curve.thresholds, curve.model, WINNER),
-        *([Series(LOGISTIC, baseline.thresholds, baseline.model, BASELINE, "dashed")] if baseline else []),
+        *(
+            Series(name, each.thresholds, each.model, colour, "dashed")
+            for (name, each), colour in zip(others.items(), colours[:MOST_LINES], strict=False)
+            if each
+        ),
         Series("Treat everyone", curve.thresholds, curve.treat_all, GREY, "dashed"),
         Series("Treat no one", (0, max(curve.thresholds)), (0, 0), INK, "dotted"),
     ]

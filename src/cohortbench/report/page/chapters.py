@@ -1,9 +1,10 @@
 """Which tables and figures go under which question, for one cohort."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from cohortbench.analysis.answers import (
+    Recommended,
     ResamplingEffects,
     Risks,
     Rival,
@@ -14,19 +15,20 @@ from cohortbench.analysis.answers import (
 )
 from cohortbench.analysis.results import Comparison
 from cohortbench.analysis.verdict import Verdict
+from cohortbench.appraisal.stored import Appraised
 from cohortbench.plan.studies import Study
 from cohortbench.report.exhibits import Exhibit
 from cohortbench.report.figures import verdict as figures
 from cohortbench.report.figures.figure import Figure
 from cohortbench.report.figures.grids import heat_maps
-from cohortbench.report.page.layout import Section
+from cohortbench.report.page.layout import Section, filled
+from cohortbench.report.page.model_sections import model_sections
 from cohortbench.report.tables.grids import grid_tables
-from cohortbench.report.tables.model import ModelTables
-from cohortbench.report.tables.patients import cohort_table, outcome_table
+from cohortbench.report.tables.patients import cohort_table, outcome_table, sets_table
 from cohortbench.report.tables.table import TextTable, Value
 from cohortbench.report.tables.verdict import VerdictTables
 from cohortbench.report.text.answers import Brief
-from cohortbench.report.text.estimates import cohort_facts
+from cohortbench.report.text.estimates import cohort_facts, is_set_aside
 from cohortbench.report.text.model import model_brief
 from cohortbench.report.text.sentences import QUESTIONS, search_brief
 from cohortbench.report.text.wording import in_words
@@ -50,12 +52,14 @@ class Chapter:
     saved: list[TextTable]
 
     def exhibits(self) -> Iterator[Exhibit]:
-        yield from _filled([self.figure, *self.saved])
+        yield from filled([self.figure, *self.saved])
         for section in (*self.model_sections, *self.sections):
             yield from (*section.exhibits, *section.details)
 
 
-def chapter(comparisons: Sequence[Comparison], study: Study, verdict: Verdict | None) -> Chapter:
+def chapter(
+    comparisons: Sequence[Comparison], study: Study, verdict: Verdict | None, appraised: Appraised | None
+) -> Chapter:
     """`comparisons` are the cohort's, one for each part of the study."""
     first = comparisons[0]
     maps = [figure for each in comparisons for figure in heat_maps(each, study)]
@@ -68,9 +72,11 @@ def chapter(comparisons: Sequence[Comparison], study: Study, verdict: Verdict | 
         first.dataset,
         in_words(source.title for source in first.cohort_spec.sources),
         cohort_facts(first),
-        model_brief(verdict, study.settings) if verdict else None,
+        model_brief(verdict, study.settings, appraised.appraisal if appraised else None) if verdict else None,
         _lead_figure(verdict) if verdict else None,
-        _model_sections(verdict) if verdict else [],
+        model_sections(verdict, verdict.model, appraised, first.cohort)
+        if verdict and isinstance(verdict.model, Recommended)
+        else [],
         search_brief(verdict) if verdict else None,
         [section for section in sections if section.exhibits],
         [table for each in comparisons for table in grid_tables(each, study)],
@@ -87,7 +93,7 @@ def _verdict_sections(verdict: Verdict) -> list[Section]:
         sections.append(
             Section(
                 QUESTIONS[1],
-                _filled(
+                filled(
                     [
                         tables.rivals(verdict.rivals.rivals, verdict.rivals.not_compared),
                         tables.simpler(verdict.rivals),
@@ -109,35 +115,8 @@ def _lead_figure(verdict: Verdict) -> Figure | None:
     if isinstance(model, Unanswered) or model.auc is None:
         return None
     return figures.auc_figure(
-        verdict.dataset, model.auc, model.rivals, winner if isinstance(winner, Winner) else None
+        verdict.dataset, model.auc, model.rivals, winner if isinstance(winner, Winner) else None, is_set_aside(verdict)
     )
-
-
-def _model_sections(verdict: Verdict) -> list[Section]:
-    if isinstance(model := verdict.model, Unanswered):
-        return []
-    tables, name, risks = ModelTables(verdict), f"{verdict.dataset}-model", model.risks
-    exhibits = [
-        figures.calibration_figure(name, risks, figures.MODEL) if risks.calibration.bins else None,
-        figures.decision_figure(name, risks, figures.MODEL),
-        figures.roc_figure(name, model.roc, model.rivals, figures.MODEL) if model.roc else None,
-        tables.performance(model),
-        tables.test_sets(model),
-    ]
-    details = _filled([tables.rivals(model.rivals), tables.challenges(model)])
-    sections = [Section("How good is the recommended model?", _filled(exhibits), details, risks.notes)]
-    if over_time := model.follow_up:
-        shown: list[Exhibit] = [
-            figures.incidence_figure(name, over_time),
-            tables.at_risk(over_time),
-            tables.concordance(over_time),
-        ]
-        sections.append(Section("How do its risk groups fare over time?", shown))
-    if not isinstance(verdict.subgroups, Unanswered):
-        sections.append(
-            Section("Does it hold in subgroups?", [VerdictTables(verdict).subgroups(verdict.subgroups)])
-        )
-    return sections
 
 
 def _patients(comparison: Comparison) -> Section:
@@ -147,11 +126,12 @@ def _patients(comparison: Comparison) -> Section:
         outcome_table(cohort, public, f"{dataset}-outcome"),
         TextTable(f"{dataset}-left-out", f"Columns left out of {dataset}", ("Column", "Why"), reasons),
         cohort_table(cohort, public, f"{dataset}-cohort", MOST_PREDICTORS),
+        *filter(None, [sets_table(cohort, public, f"{dataset}-cohort-by-set", MOST_PREDICTORS)]),
     ]
     notes = [*cohort.notes, *(f"{score.name}: {score.note}" for score in cohort.scores if score.note)]
     notes += [f"Data: {source.credit}" for source in comparison.cohort_spec.sources if source.credit]
     short, long = ([table for table in tables if (len(table.rows) > LONG) == side] for side in (False, True))
-    return Section("Who are the patients?", _filled(short), long, notes)
+    return Section("Who are the patients?", filled(short), long, notes)
 
 
 def _winner(dataset: str, winner: Winner, rivals: tuple[Rival, ...], tables: VerdictTables) -> Section:
@@ -167,7 +147,7 @@ def _winner(dataset: str, winner: Winner, rivals: tuple[Rival, ...], tables: Ver
             f"The test rows of {winner.one_sided_splits} of {winner.splits} splits have only one outcome, "
             "and are left out of the AUC."
         )
-    return Section(QUESTIONS[0], _filled(exhibits), _filled([tables.picks(winner)]), notes)
+    return Section(QUESTIONS[0], filled(exhibits), filled([tables.picks(winner)]), notes)
 
 
 def _resampling(dataset: str, resampling: ResamplingEffects, tables: VerdictTables) -> Section:
@@ -183,7 +163,7 @@ def _resampling(dataset: str, resampling: ResamplingEffects, tables: VerdictTabl
     ]
     lacking = (each.risks.reason for each in resampling.effects if isinstance(each.risks, Unanswered))
     notes = [*resampling.notes, *dict.fromkeys(lacking)]
-    return Section(QUESTIONS[2], [figure, tables.resampling_auc(resampling)], _filled(details), notes)
+    return Section(QUESTIONS[2], [figure, tables.resampling_auc(resampling)], filled(details), notes)
 
 
 def _selection(dataset: str, selection: SelectionEffects, tables: VerdictTables) -> Section:
@@ -194,18 +174,14 @@ def _selection(dataset: str, selection: SelectionEffects, tables: VerdictTables)
         figures.kept_figure(f"{dataset}-kept", best.selector, best.kept) if best else None,
         tables.selection(selection),
     ]
-    return Section(QUESTIONS[3], _filled(exhibits), _filled([tables.kept(selection)]), selection.notes)
+    return Section(QUESTIONS[3], filled(exhibits), filled([tables.kept(selection)]), selection.notes)
 
 
 def _risks(dataset: str, risks: Risks, tables: VerdictTables) -> Section:
     exhibits = [
-        figures.calibration_figure(dataset, risks) if risks.calibration.bins else None,
-        figures.decision_figure(dataset, risks),
+        figures.calibration_figure(dataset, risks.calibration) if risks.calibration.bins else None,
+        figures.decision_figure(dataset, risks.decision, {figures.LOGISTIC: risks.baseline_decision}),
         figures.cost_figure(dataset, risks),
         tables.calibration(risks),
     ]
-    return Section(QUESTIONS[4], _filled(exhibits), notes=risks.notes)
-
-
-def _filled(exhibits: Iterable[Exhibit | None]) -> list[Exhibit]:
-    return [each for each in exhibits if isinstance(each, Figure) or (each and each.rows)]
+    return Section(QUESTIONS[4], filled(exhibits), notes=risks.notes)

@@ -1,7 +1,7 @@
 """What a page is made of, and how it shows tables and figures."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -47,6 +47,10 @@ class ShownFigure:
     @property
     def wide(self) -> bool:
         return self.points > WIDTH
+
+
+def filled(exhibits: Iterable[Exhibit | None]) -> list[Exhibit]:
+    return [each for each in exhibits if isinstance(each, Figure) or (each and each.rows)]
 
 
 def shown(exhibit: Exhibit) -> ShownTable | ShownFigure:

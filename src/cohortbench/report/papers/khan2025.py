@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cohortbench.analysis.assessment import Assessment
-from cohortbench.analysis.curves import calibration_curve
+from cohortbench.analysis.calibration import calibration_curve
 from cohortbench.analysis.papers.rerun import Rerun, Result
 from cohortbench.report.exhibits import Exhibit
 from cohortbench.report.figures.axis import ChartAxis
@@ -205,7 +205,7 @@ def _external_table(rerun: Rerun) -> TextTable:
         values: list[Value] = []
         scores = result.scored.predictions().scores
         for at, accuracy in enumerate(result.per_fold("accuracy")):
-            one = tested.of_split(at)
+            one = tested.of_splits(at)
             values += [
                 with_interval(one.auc_interval(one.auc(scores))) if one.informative else "undefined",
                 100 * accuracy,

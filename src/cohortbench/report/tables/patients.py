@@ -1,41 +1,47 @@
-"""Who the patients are: the predictors by outcome, and how the outcome was read."""
+"""Who the patients are: the predictors by outcome and by set, and how the outcome was read."""
 
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cohortbench.arrays import Floats, Ints
-from cohortbench.cohorts.cohort import OTHER, Cohort, Column
+from cohortbench.arrays import Flags, Floats
+from cohortbench.cohorts.cohort import OTHER, Categories, Cohort, Column
 from cohortbench.limits import FEWEST_SHOWN
 from cohortbench.report.privacy import MASKED, MASKING_NOTE, masked, masked_table, with_share
 from cohortbench.report.tables.table import TextTable, Value
 from cohortbench.report.text.wording import roughly
 
-MOST_LEVELS = 12
+MOST_LEVELS, MOST_SETS = 12, 10
 
 
 def cohort_table(cohort: Cohort, public: bool, name: str = "cohort", most: int | None = None) -> TextTable:
     """The first `most` predictors, for patients with and without the event and for all."""
-    sizes = [int(cohort.y.sum()), int((1 - cohort.y).sum()), len(cohort.y)]
+    sides = Categories(("Event", "No event" if cohort.outcome.known.all() else "No event seen"), 1 - cohort.y)
+    return _described(cohort, sides, public, name, f"Patients of {cohort.name}, by outcome", most)
+
+
+def sets_table(cohort: Cohort, public: bool, name: str, most: int | None = None) -> TextTable | None:
+    """With a column for each site, or for the development rows and each test set."""
+    if (sides := cohort.partition) is None or len(sides.names) > MOST_SETS:
+        return None
+    return _described(cohort, sides, public, name, f"Patients of {cohort.name}, by site or test set", most)
+
+
+def _described(
+    cohort: Cohort, sides: Categories, public: bool, name: str, title: str, most: int | None
+) -> TextTable:
+    members = [sides.codes == code for code in range(len(sides.names))]
+    sizes = [*(int(each.sum()) for each in members), len(cohort.y)]
     rows: list[list[Value]] = []
     for at, column in enumerate(cohort.columns[:most]):
         describe = _numeric if column.kind == "numeric" else _categorical
-        for place, row in enumerate(describe(column, cohort.x[:, at], cohort.y, sizes, public)):
+        for place, row in enumerate(describe(column, cohort.x[:, at], members, sizes, public)):
             rows.append([column.shown if place == 0 else "", *row])
     notes = ["Numbers are given as median (quartiles), categories as patients (share of the column)."]
     if most is not None and len(cohort.columns) > most:
         notes.append(f"The first {most:,} of {len(cohort.columns):,} predictors are shown.")
-    groups = (
-        f"{group} (n = {size:,})"
-        for group, size in zip(
-            ("Event", "No event" if cohort.outcome.known.all() else "No event seen", "All"),
-            sizes,
-            strict=True,
-        )
-    )
-    columns = ("Predictor", "Value", *groups)
-    return TextTable(name, f"Patients of {cohort.name}, by outcome", columns, rows, notes + _masking(public))
+    headings = (f"{side} (n = {size:,})" for side, size in zip((*sides.names, "All"), sizes, strict=True))
+    return TextTable(name, title, ("Predictor", "Value", *headings), rows, notes + _masking(public))
 
 
 def outcome_table(cohort: Cohort, public: bool, name: str = "outcome") -> TextTable:
@@ -58,17 +64,19 @@ def _masking(public: bool) -> list[str]:
     return [] if public else [MASKING_NOTE]
 
 
-def _numeric(column: Column, values: Floats, y: Ints, sizes: list[int], public: bool) -> Iterator[list[str]]:
+def _numeric(
+    column: Column, values: Floats, sides: list[Flags], sizes: list[int], public: bool
+) -> Iterator[list[str]]:
     known = ~np.isnan(values)
-    groups = [values[known & (y == 1)], values[known & (y == 0)], values[known]]
+    groups = [*(values[known & side] for side in sides), values[known]]
     yield ["median", *(_quartiles(group, public) for group in groups)]
     if not known.all():
-        blank, _ = masked_table([_by_outcome(y, ~known), _by_outcome(y, known)], public)
+        blank, _ = masked_table([_by_side(sides, ~known), _by_side(sides, known)], public)
         yield ["(missing)", *map(with_share, blank, sizes)]
 
 
 def _categorical(
-    column: Column, values: Floats, y: Ints, sizes: list[int], public: bool
+    column: Column, values: Floats, sides: list[Flags], sizes: list[int], public: bool
 ) -> Iterator[list[str]]:
     members = [(level, values == code) for code, level in enumerate(column.levels)]
     if column.kind == "ordinal" and not public:  # a nominal column's rare levels are pooled already
@@ -82,14 +90,13 @@ def _categorical(
         members.append((f"({len(rare)} others)", np.any([rows for _, rows in rare], axis=0)))
     if np.isnan(values).any():
         members.append(("(missing)", np.isnan(values)))
-    counts = masked_table([_by_outcome(y, rows) for _, rows in members], public)
+    counts = masked_table([_by_side(sides, rows) for _, rows in members], public)
     for (level, _), row in zip(members, counts, strict=True):
         yield [level, *map(with_share, row, sizes)]
 
 
-def _by_outcome(y: Ints, rows: NDArray[np.bool_]) -> list[int]:
-    events = int(y[rows].sum())
-    return [events, int(rows.sum()) - events]
+def _by_side(sides: list[Flags], rows: Flags) -> list[int]:
+    return [int((side & rows).sum()) for side in sides]
 
 
 def _quartiles(values: Floats, public: bool) -> str:

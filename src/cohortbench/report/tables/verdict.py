@@ -5,19 +5,17 @@ from dataclasses import dataclass
 
 from cohortbench.analysis.answers import (
     Paired,
-    Recommended,
     ResamplingEffects,
     Risks,
     Rival,
     Rivals,
     SelectionEffects,
     SetScore,
-    Subgroup,
     Unanswered,
     Winner,
 )
 from cohortbench.analysis.verdict import Verdict
-from cohortbench.report.privacy import MASKED, MASKING_NOTE, has_masked
+from cohortbench.report.privacy import MASKING_NOTE, has_masked
 from cohortbench.report.tables.table import TextTable, Value
 from cohortbench.report.text.estimates import (
     interval_text,
@@ -73,8 +71,8 @@ class VerdictTables:
         )
         return self._table("picks", "What the search picked", columns, rows, note)
 
-    def test_sets(self, winner: Winner | Recommended) -> TextTable:
-        other = self.verdict.metric.name != "auc" and isinstance(winner, Winner)
+    def test_sets(self, winner: Winner) -> TextTable:
+        other = self.verdict.metric.name != "auc"
         rows: Rows = [
             [
                 each.label,
@@ -245,27 +243,13 @@ class VerdictTables:
                 fit.brier,
                 f"Under {fit.observed * (1 - fit.observed):.3f}, that of one risk for all",
             ],
-            [per_parameter, roughly(events.per_parameter), "The more the better"],
+            [per_parameter, roughly(events.size.per_parameter), "The more the better"],
         ]
         note = (
-            f"The predictors make {counted(events.parameters, 'candidate parameter')}, for "
-            f"{counted(events.rarer, 'development patient')} with the rarer outcome."
+            f"The predictors make {counted(events.size.parameters, 'candidate parameter')}, for "
+            f"{counted(events.size.rarer, 'development patient')} with the rarer outcome."
         )
         return self._table("calibration", "The winner's risks", ("Measure", "Value", "Ideal"), rows, note)
-
-    def subgroups(self, subgroups: tuple[Subgroup, ...]) -> TextTable:
-        rows: Rows = [
-            [
-                *(each.column, each.level, each.rows, each.events, interval_text(each.auc)),
-                MASKED if has_masked([each.rows, each.events]) else interval_text(each.observed),
-                each.mean_risk,
-            ]
-            for each in subgroups
-        ]
-        columns = ("Column", "Level", "Rows", "Events", "AUC", "Share with the event", "Mean risk")
-        reasons = dict.fromkeys(f"Where the AUC is empty: {each.reason}" for each in subgroups if each.reason)
-        notes = [*reasons, *_masking(subgroups)]
-        return self._table("subgroups", "The model in subgroups", columns, rows, *notes, digits=2)
 
     @property
     def _honest(self) -> str:
@@ -299,7 +283,7 @@ def _change(paired: Paired) -> list[str]:
     return [interval_text(paired.difference, 3, signed=True), p_text(paired.p_holm)]
 
 
-def _masking(groups: Iterable[SetScore | Rival | Subgroup]) -> list[str]:
+def _masking(groups: Iterable[SetScore | Rival]) -> list[str]:
     return (
         [MASKING_NOTE] if has_masked(count for each in groups for count in (each.rows, each.events)) else []
     )

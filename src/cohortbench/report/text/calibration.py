@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cohortbench.analysis.answers import Events
-from cohortbench.analysis.curves import Calibration
+from cohortbench.analysis.calibration import Calibration
 from cohortbench.report.text.estimates import interval_text
 from cohortbench.report.text.wording import in_words, percent
 
@@ -26,7 +26,7 @@ def serious_faults(calibration: Calibration) -> list[str]:
     return faults(calibration) if calibration.error > TOLERATED else []
 
 
-def believable(calibration: Calibration, events: Events) -> Iterator[str]:
+def believable(calibration: Calibration, events: Events, sites_differ: bool = False) -> Iterator[str]:
     """A short answer, and then its grounds."""
     if events.censored_dropped:
         yield from (
@@ -36,6 +36,8 @@ def believable(calibration: Calibration, events: Events) -> Iterator[str]:
         return
     if serious := serious_faults(calibration):
         yield f"No: they are {in_words(serious)}."
+    elif sites_differ:
+        yield "Not at every site, although their errors cancel overall."
     elif calibration.intercept is None or calibration.slope is None or events.too_few_to_test:
         yield "These data cannot tell."
     elif slight := faults(calibration):

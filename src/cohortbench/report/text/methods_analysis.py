@@ -11,6 +11,7 @@ from cohortbench.analysis.answers import (
     SelectionEffects,
     Winner,
 )
+from cohortbench.analysis.calibration import Calibration
 from cohortbench.analysis.verdict import Verdict
 from cohortbench.config.sections import StudyEntry
 from cohortbench.report.text.estimates import is_set_aside, risk_effects, score_name
@@ -26,7 +27,7 @@ def analysis_sentences(verdict: Verdict, study: StudyEntry) -> Iterator[str]:
         margin = verdict.rivals.margin
         yield f"Simpler pipelines were tested for non-inferiority, at a margin of {margin:g} AUC."
     if isinstance(verdict.risks, Risks):
-        measures = in_words([*_calibration(verdict.risks), "net benefit"])
+        measures = in_words([*_calibration(verdict.risks.calibration), "net benefit"])
         yield f"The best pipeline's held-out risks were assessed by {measures}."
     if isinstance(verdict.resampling, ResamplingEffects):
         yield "Resampled pipelines were compared with the same pipelines without resampling."
@@ -63,16 +64,14 @@ def _compared(whose: str, rivals: Sequence[Rival]) -> Iterator[str]:
         yield f"{whose} AUC was compared with that of {in_words(names)} by {test}."
 
 
-def _calibration(risks: Risks) -> list[str]:
-    fit = risks.calibration
+def _calibration(fit: Calibration) -> list[str]:
     made = {"intercept": fit.intercept, "slope": fit.slope, "curve": fit.bins}
     names = in_words(name for name, value in made.items() if value)
     return [f"calibration ({names})"] if names else []
 
 
 def _recommendation(model: Recommended, verdict: Verdict, study: StudyEntry) -> Iterator[str]:
-    first = model.challenges[0].against if model.challenges else model.cell
-    kind = "Cox" if first.uses_follow_up else "logistic"
+    kind = "Cox" if model.standing.uses_follow_up else "logistic"
     yield f"The default model was a {kind} regression with smooth effects, shrunk by their Bayesian evidence."
     if model.challenges:
         challengers = in_words(dict.fromkeys(map(challenger_name, model.challenges)), last="or")
@@ -84,7 +83,7 @@ def _recommendation(model: Recommended, verdict: Verdict, study: StudyEntry) -> 
     yield f"The risk cut-off was {cut_off_text(study)}."
     made = {"AUC": model.auc, "log loss": model.log_loss, "Brier score": model.brier}
     measures = [name for name, value in made.items() if value]
-    measures += [*_calibration(model.risks), "net benefit", "the error rates at the cut-off"]
+    measures += [*_calibration(model.calibration), "net benefit", "the error rates at the cut-off"]
     where = (
         "done in the development rows, and assessed in the patients set aside"
         if is_set_aside(verdict)
@@ -93,3 +92,19 @@ def _recommendation(model: Recommended, verdict: Verdict, study: StudyEntry) -> 
     yield f"All of this was {where} by {in_words(measures)}."
     yield f"The final model was {model_name(model.cell)}."
     yield from _compared("Its", model.rivals)
+    if model.sites and model.sites.pooled:
+        yield (
+            "The sites' estimates were pooled by random effects (REML, with Hartung-Knapp intervals), with a "
+            "95% prediction interval for a new site."
+        )
+    if model.subgroups:
+        yield f"Performance was also compared by {in_words(each.column for each in model.subgroups)}."
+    if study.added_value:
+        yield (
+            f"The added value of {in_words(study.added_value)} was found by refitting without it on the same "
+            "splits."
+        )
+    yield (
+        "Predictors' importance was the held-out AUC lost by permuting them. The required sample size "
+        "followed Riley's criteria."
+    )

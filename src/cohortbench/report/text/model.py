@@ -1,16 +1,27 @@
 """What to use, how good it is and what to beware of, in plain sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from cohortbench.analysis.answers import Challenge, Events, Recommended, Unanswered, Winner
 from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.verdict import Verdict
+from cohortbench.appraisal.parts import Appraisal
 from cohortbench.config.sections import StudyEntry
+from cohortbench.models.finishing import gives_risks
 from cohortbench.report.tables.numbers import Rounded
 from cohortbench.report.text.answers import Answer, Brief
+from cohortbench.report.text.appraisal import added, driven
 from cohortbench.report.text.calibration import believable, serious_faults
-from cohortbench.report.text.estimates import against, direction, interval_text, pipeline_text, score_name
+from cohortbench.report.text.estimates import (
+    against,
+    direction,
+    interval_text,
+    pipeline_text,
+    rarer_name,
+    score_name,
+)
+from cohortbench.report.text.sites import aucs_text, disagreement, scored, travels
 from cohortbench.report.text.wording import heading, in_words, percent
 from cohortbench.words import counted
 
@@ -19,7 +30,7 @@ KINDS = {
     "additive": ("the additive model", "It is one equation, with a smooth effect for each predictor."),
     "cox": (
         "the Cox model",
-        "It is one equation, with a smooth effect for each predictor, from the whole follow-up.",
+        "It is an equation with a smooth effect for each predictor, from the whole follow-up.",
     ),
     "xgboost_cox": (
         "the boosted Cox model",
@@ -38,15 +49,18 @@ def challenger_name(challenge: Challenge) -> str:
     return KINDS.get(challenge.challenger.name, ["the best of the search"])[0]
 
 
-def model_brief(verdict: Verdict, study: StudyEntry) -> Brief:
+def model_brief(verdict: Verdict, study: StudyEntry, appraisal: Appraisal | None = None) -> Brief:
     model = verdict.model
     if isinstance(model, Unanswered):
         return Brief(f"No model can be recommended. {model.reason}", (), ())
-    questions = {
-        "Which model?": _which(model),
+    differ = bool(model.sites and {"ratio", "slope"} & set(model.sites.differing))
+    questions: dict[str, Iterable[str]] = {
+        "Which model?": [*_which(model), *(driven(appraisal) if appraisal and model.beats_chance else ())],
         "Is it better than the simple alternatives?": _compared(model),
+        "Do the named columns add to the others?": added(appraisal) if appraisal else (),
         "Whom does it flag?": _flagged(model, study),
-        "Can its risks be believed?": believable(model.risks.calibration, verdict.events),
+        "Can its risks be believed?": believable(model.calibration, verdict.events, differ),
+        "Does it hold elsewhere?": travels(model.sites) if model.sites else (),
     }
     answers = [
         Answer(question, said[0], " ".join(said[1:]))
@@ -60,7 +74,11 @@ def model_brief(verdict: Verdict, study: StudyEntry) -> Brief:
 def _headline(model: Recommended, verdict: Verdict) -> str:
     if model.auc is None:
         return "This study has no estimate of how well its model predicts: no test set has both outcomes."
-    auc = interval_text(model.auc, named=True)
+    auc, sites = interval_text(model.auc, named=True), model.sites
+    few = sites if sites and "auc" not in sites.pooled and scored(sites)[1:] else None
+    if few and "auc" in few.differing:
+        advice = "Do not use it" + " at a new site untested" * model.beats_chance
+        return f"The model did not rank patients alike everywhere: its AUC was {aucs_text(few)}. {advice}."
     if not model.beats_chance:
         others = any(rival.auc.low > 0.5 for rival in model.rivals) or (
             isinstance(verdict.winner, Winner) and verdict.winner.beats_chance
@@ -68,40 +86,46 @@ def _headline(model: Recommended, verdict: Verdict) -> str:
         if others:
             return f"The recommended model was not shown to beat chance: its AUC is {auc}. Do not use it yet."
         return f"Nothing was shown to beat chance: the model's AUC is {auc}. Do not use it."
-    use = (
-        f"Use {model_name(model.cell)}." if model.name in KINDS else "Use the search's winner, recalibrated."
-    )
+    winner = "the search's winner" + ", recalibrated" * (not gives_risks(model.cell.cell))
+    use = f"Use {model_name(model.cell) if model.name in KINDS else winner}."
     if verdict.scheme in ("folds", "holdout"):
         return f"{use} In new patients like these, expect an AUC of about {auc}."
     where = "At sites that it had not seen" if verdict.scheme == "site" else "In the patients set aside"
-    return f"{use} {where}, its AUC was {auc}."
+    if sites and (pooled := sites.pooled.get("auc")):
+        new = pooled.at_new_site
+        return f"{use} {where}, its AUC was {auc}; at a new site, expect {new.low:.2f} to {new.high:.2f}."
+    return f"{use} {where}, its AUC was {aucs_text(few) if few else auc}."
 
 
 def cautions(model: Recommended, events: Events, study: StudyEntry) -> Iterator[str]:
     """These go wherever the model goes."""
     if not model.beats_chance:
         yield USELESS
+    if model.sites and (differing := disagreement(model.sites)):
+        yield differing
+    yield from cohort_cautions(events, model.telling_blanks, study)
+    if not events.censored_dropped and model.beats_chance and (faults := serious_faults(model.calibration)):
+        yield f"Its risks were {in_words(faults)} in the test patients. Recalibrate it before quoting a risk."
+    for rival in model.rivals:
+        if direction(rival.difference.estimate, rival.p_holm) < 0:
+            yield f"{heading(rival.name)} ranked patients better than the model did."
+
+
+def cohort_cautions(events: Events, blanks: Sequence[str], study: StudyEntry) -> Iterator[str]:
+    """These hold for any model of the cohort."""
+    if events.too_few_to_choose:
+        yield (
+            f"Too few patients for a stable model: {events.size.patients:,}, with "
+            f"{counted(events.size.rarer, rarer_name(events)[:-1])}, where {events.size.needed:,} are needed."
+        )
     if events.too_few_to_test:
-        yield (
-            f"Too few events for a precise test: {counted(events.test_rarer, 'test patient')} had the rarer "
-            f"outcome, and at least {events.needed} are needed."
-        )
-    elif events.too_few_to_choose:
-        yield (
-            f"Too few events for a stable model: {counted(events.rarer, 'development patient')} had the "
-            f"rarer outcome, and at least {events.needed} are needed."
-        )
+        yield too_few_to_test(events.test_patients, events.test_needed)
     if events.censored_dropped:
         yield (
             f"{counted(events.censored_dropped, 'censored patient')} were left out, so the model's risks are "
             "too high and cannot be checked. Remove `censored: drop`."
         )
-    elif model.beats_chance and (faults := serious_faults(model.risks.calibration)):
-        yield f"Its risks were {in_words(faults)} in the test patients. Recalibrate it before quoting a risk."
-    for rival in model.rivals:
-        if direction(rival.difference.estimate, rival.p_holm) < 0:
-            yield f"{heading(rival.name)} ranked patients better than the model did."
-    if blanks := model.telling_blanks:
+    if blanks:
         which = in_words((f"'{name}'" for name in blanks), NAMED)
         effect = (
             "The model cannot see where blanks are, but the values that were recorded may be untypical."
@@ -113,6 +137,10 @@ def cautions(model: Recommended, events: Events, study: StudyEntry) -> Iterator[
             f"Blanks in {which} predict the outcome, perhaps because tests depended on how patients fared. "
             f"{effect}"
         )
+
+
+def too_few_to_test(patients: int, needed: int) -> str:
+    return f"Too few patients for a precise test: {patients:,}, where {needed:,} are needed."
 
 
 def _which(model: Recommended) -> Iterator[str]:
@@ -178,5 +206,7 @@ def cut_off_text(study: StudyEntry) -> str:
 def share_text(share: Interval | None) -> str:
     if share is None:
         return ""
-    text = f"{percent(share.estimate)} ({percent(share.low)} to {percent(share.high)})"
+    values = share.estimate, share.low, share.high
+    places = int(not 0.1 <= share.estimate <= 0.9 or share.low < 0.005 or share.high > 0.995)
+    text = "{} ({} to {})".format(*(f"{each:.{places}%}" for each in values))
     return Rounded(text, estimate=share.estimate, low=share.low, high=share.high)

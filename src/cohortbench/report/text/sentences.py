@@ -31,7 +31,6 @@ from cohortbench.report.text.estimates import (
 )
 from cohortbench.report.text.model import better
 from cohortbench.report.text.wording import decimal, heading, in_words, roughly
-from cohortbench.words import counted
 
 QUESTIONS = (
     "Which pipeline won, and how good is it really?",
@@ -64,11 +63,8 @@ def search_brief(verdict: Verdict) -> Brief:
 
 
 def _cautions(verdict: Verdict) -> Iterator[str]:
-    if (events := verdict.events).too_few_to_choose:
-        yield (
-            f"Too few events to choose between pipelines: {counted(events.rarer, 'patient')} had the rarer "
-            f"outcome, and at least {events.needed} are needed. The winner may be luck."
-        )
+    if verdict.events.too_few_to_choose:
+        yield "The cohort is too small to choose between pipelines with confidence. The winner may be luck."
 
 
 def _winner(winner: Winner, verdict: Verdict) -> Iterator[str]:
@@ -200,6 +196,6 @@ def _moved(signs: dict[str, int], against: str) -> str:
 def _risks(risks: Risks, verdict: Verdict) -> Iterator[str]:
     events = verdict.events
     yield from believable(risks.calibration, events)
-    count, noun = roughly(events.per_parameter), rarer_name(events)
+    count, noun = roughly(events.size.per_parameter), rarer_name(events)
     amount = f"is 1 {noun.removesuffix('s')}" if count == "1" else f"are {count} {noun}"
     yield f"There {amount} per candidate parameter."

@@ -1,0 +1,1 @@
+"""What only refitting the recommended model can show: effects, importance, stability and added value."""
