@@ -60,9 +60,9 @@ def _comparison(comparison: Comparison) -> Comparison:
         cohort, columns=tuple(_column(each, book) for each in cohort.columns), subgroups=subgroups
     )
     if book.event:
-        start = f"The event is '{cohort.outcome_name}'"
+        start = "The event is "
         notes = (
-            note.replace(start, f"The event is {book.event}: '{cohort.outcome_name}'")
+            f"{start}{book.event}: {note.removeprefix(start)}" if note.startswith(start) else note
             for note in cohort.notes
         )
         cohort = replace(cohort, outcome_values=_outcome_values(cohort, book), notes=tuple(notes))

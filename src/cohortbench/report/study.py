@@ -59,6 +59,7 @@ def study_files(results: StudyResults) -> dict[str, str]:
         scripts=("page.js", "downloads.js", "leaderboard.js"),
         study=study,
         index=INDEX,
+        pipelines=len({cell.label for cell in study.cells}),
         statuses=Counter(
             each.record.status for comparison in results.comparisons for each in comparison.cells
         ),

@@ -122,8 +122,8 @@ def name_and_title(comparison: Comparison, study: Study, name: str, title: str) 
 
 def part_name(part: Part) -> str:
     """Its protocol, and its own name where that says more: rerun, tuned splits."""
-    own = part.name.replace("_", " ")
-    return protocol_name(part.protocol) + f", {own}" * (own != part.protocol.label.replace("-", " "))
+    own = part.name.replace("_", " ").removesuffix(part.protocol.label.replace("-", " ")).strip()
+    return ", ".join(filter(None, [protocol_name(part.protocol), own]))
 
 
 def names_along(study: Study, cells: Sequence[Candidate], axis: int) -> list[str]:

@@ -23,6 +23,7 @@ LIBRARIES = {
     "sklearn": "scikit-learn",
     "imblearn": "imbalanced-learn",
     "xgboost": "XGBoost",
+    "jax": "JAX",
 }
 NAMED = 20  # methods on one axis
 NAMED_COLUMNS = 5  # left out for one reason

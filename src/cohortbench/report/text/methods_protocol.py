@@ -28,7 +28,7 @@ def protocol_sentences(study: Study, comparisons: Sequence[Comparison]) -> Itera
     cohort, seed = comparisons[0].cohort, comparisons[0].part.protocol.validation.seed
     leak_free = [each for each in comparisons if not each.part.protocol.as_published]
     if study.design:
-        yield f"Leak-free figures are from {_schemes(leak_free)}, with seed {seed}."
+        yield f"The seed was {seed}. Leak-free figures are from {_schemes(leak_free)}."
     else:
         yield f"All pipelines shared the same splits: {_schemes(leak_free)}, with seed {seed}."
     if cohort.groups is not None:
@@ -63,7 +63,7 @@ def _reruns(study: Study, reruns: Sequence[Comparison]) -> Iterator[str]:
 
 def _schemes(comparisons: Sequence[Comparison]) -> str:
     texts = list(dict.fromkeys(map(_scheme, comparisons)))
-    return texts[0] if len(texts) == 1 else f"one of these, as each table says: {'; '.join(texts)}"
+    return texts[0] if len(texts) == 1 else f"the following, by table: {'; '.join(texts)}"
 
 
 def _scheme(comparison: Comparison) -> str:
