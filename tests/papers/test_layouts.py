@@ -130,7 +130,7 @@ def test_every_paper_has_a_result_and_no_stand_in_is_set_against_its_figures(res
 @pytest.mark.parametrize("design", DESIGNS)
 def test_a_heat_map_has_the_papers_own_names_whole_and_fits_a_page(results, design):
     study = results[design].study
-    own = {"none", "majority", "rose", *chain(*study.design.methods.values())}
+    own = {"none", *chain(*study.design.methods.values())}
     figures = [each for part in results[design].comparisons for each in heat_maps(part, study)]
     assert figures
     for figure in figures:

@@ -54,6 +54,8 @@ methods:
     Boruta, SBS: {chain: {steps: [*boruta, *along_forest]}}
     CD, SBS: {chain: {steps: [cluster, *along_forest]}}
     GA, SBS: {chain: {steps: [*genetic, *along_forest]}}
+  resampling:
+    ROSE: rose
 
 parts:
   as_published:
@@ -63,12 +65,12 @@ parts:
       - &ranked
         selectors: [all features, "RF, SBS", "SVM, SBS", "LR, SBS", "EN, SBS", "DT, SBS"]
         classifiers: [RF, SVM, LR, EN, DT]
-        resampling: [rose]
+        resampling: [ROSE]
       - &others
         selectors: ["LVQ, SBS", RFE, "RFE, SBS", Boruta, "Boruta, SBS", CD, "CD, SBS", GA, "GA, SBS"]
         classifiers: [RF, SVM]
-        resampling: [rose]
-      - {classifiers: ["SVM, linear", "SVM, polynomial"], resampling: [rose]}
+        resampling: [ROSE]
+      - {classifiers: ["SVM, linear", "SVM, polynomial"], resampling: [ROSE]}
   leak_free:
     validation: {folds: 5, repeats: 2, nested: false}
     grids: *grids

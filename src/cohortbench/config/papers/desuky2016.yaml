@@ -28,6 +28,8 @@ methods:
     Majority class: majority
     SVM: svm_puk
     Boosted SVM: {adaboost: {classifier: svm_linear}}
+  resampling:
+    Class weights: class_weight
 
 parts:
   as_published:
@@ -51,7 +53,7 @@ parts:
     impute: none
     grids:
       - &svm {selectors: [IG, SU, RF], classifiers: [SVM]}
-      - &boosted_svm {classifiers: [Boosted SVM], resampling: [class_weight]}
+      - &boosted_svm {classifiers: [Boosted SVM], resampling: [Class weights]}
   leak_free:
     validation: *ten_folds
     impute: none

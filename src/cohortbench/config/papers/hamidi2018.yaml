@@ -30,6 +30,7 @@ methods:
   classifier:
     SMO: svm_linear
     Logistic regression: logistic
+    Majority class: majority
   resampling:
     MetaCost: {metacost: {ratio: [10, 50, 100, 150, 200]}}
 
@@ -40,7 +41,7 @@ parts:
     impute: mean
     grids:
       - &smo {selectors: [none, "Relief, then genetic"], classifiers: [SMO], resampling: [none, MetaCost]}
-      - &weights {selectors: [Relief, "Relief, then genetic"], classifiers: [majority]}
+      - &weights {selectors: [Relief, "Relief, then genetic"], classifiers: [Majority class]}
   leak_free:
     validation: {folds: 5, repeats: 2, nested: false}
     impute: mean
