@@ -34,6 +34,7 @@ def study_files(results: StudyResults, appraised: Mapping[str, Appraised]) -> di
         scripts=("page.js", "downloads.js", "leaderboard.js"),
         study=study,
         index=INDEX,
+        pipelines=len({cell.label for cell in study.cells}),
         statuses=Counter(
             each.record.status for comparison in results.comparisons for each in comparison.cells
         ),
