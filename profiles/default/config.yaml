@@ -7,4 +7,3 @@ rerun-incomplete: true
 rerun-triggers: mtime
 # A rule only starts a process, and needs no second Snakemake to do it.
 force-use-threads: true
-quiet: [rules, host]

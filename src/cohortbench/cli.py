@@ -83,7 +83,7 @@ def run(context: typer.Context) -> None:
     """Run the workflow, on all cores unless --cores says otherwise.
 
     Without CONFIG it runs the default benchmark. `scores` stops at scores.csv. Other options go to
-    Snakemake, such as --dry-run, --forceall or --profile profiles/slurm.
+    Snakemake, such as --dry-run, --forceall, --quiet, --verbose or --profile profiles/slurm.
     """
     from cohortbench.commands.run import launch
 

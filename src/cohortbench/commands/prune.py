@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from cohortbench.commands.check import check_plan, remember
-from cohortbench.commands.run import here_or_bundled
 from cohortbench.errors import UserError
 from cohortbench.plan.plan import load_plan
 from cohortbench.store.layout import CELLS, COHORTS, COMPANIONS, INDEX, LOGS, RECEIPTS, SELECTIONS, WORK
@@ -29,7 +28,7 @@ def prune_results(configs: Sequence[Path], delete: bool) -> list[str]:
             "Name the config whose results are to be pruned, as in `cohortbench prune my.yaml`. That of the "
             "default benchmark is config.yaml."
         )
-    plans = [load_plan(Path(here_or_bundled(str(config)))) for config in configs]
+    plans = [load_plan(config) for config in configs]
     results = plans[0].results
     if any(plan.results != results for plan in plans):
         raise UserError("These configs have different results folders. Prune one folder at a time.")

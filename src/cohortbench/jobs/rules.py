@@ -10,7 +10,7 @@ from cohortbench.errors import UserError
 from cohortbench.plan.costs import affordable_workers
 from cohortbench.plan.keys import code_key, metrics_key
 from cohortbench.plan.studies import Study
-from cohortbench.progress import Progress, say
+from cohortbench.progress import cell_done, say
 from cohortbench.store.layout import FROZEN
 from cohortbench.store.ownership import Manifest
 from cohortbench.store.receipts import retire_earlier, write_receipt
@@ -53,13 +53,11 @@ def cells(run: Run, receipt: str) -> None:
 
         measure_cells(unmeasured)
         sys.path.insert(0, str(plan.base))
-        name = f"Batch {list(plan.batches).index(key) + 1} of {len(plan.batches)}"
-        progress = Progress(name if len(plan.batches) > 1 else "Cells", len(due))
         workers = min(int(sys.argv[2]), usable_cores())
         workers = affordable_workers(due, workers, usable_bytes()) if due else 1
         for cell, status in compute_cells(due, workers, plan.config.time_limit, since):
             statuses[cell] = status
-            progress.add(status)
+            cell_done(status, cell.file)
     files = [cell.path for cell in statuses]
     files += [predictions_path(cell.path) for cell, status in statuses.items() if status == "ok"]
     write_receipt(plan.results, receipt, files, "failed" not in statuses.values())

@@ -42,7 +42,7 @@ def top_rows(study: Study, scores: Iterable[dict[str, str]], count: int) -> Text
         for scored in by_dataset.values()
         for row in sorted(scored, key=lambda row: -float(row["auc"]))[:count]
     ]
-    title = f"{study.name}: highest leak-free AUC (naive: the search flatters the top rows)"
+    title = "Highest leak-free AUC (naive: the search flatters the top rows)"
     return TextTable("top", title, (*CELL, *shown), rows)
 
 

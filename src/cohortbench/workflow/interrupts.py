@@ -5,7 +5,7 @@ import signal
 from contextlib import suppress
 from typing import Any
 
-MESSAGE = b"\nStopped. Finished cells are kept, and the same command carries on from them.\n"
+STOPPED = "Stopped. Finished cells are kept, and the same command carries on from them."
 
 
 def stop_plainly_on_interrupt() -> None:
@@ -29,5 +29,5 @@ def _stop(*_: Any) -> None:
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             child.kill()
-    os.write(screen, MESSAGE)
+    os.write(screen, f"\n{STOPPED}\n".encode())
     os._exit(130)

@@ -6,10 +6,12 @@ import os
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
+
+from snakemake.settings.enums import Quietness
 
 from cohortbench.errors import UserError
 from cohortbench.home import HOME
@@ -21,26 +23,38 @@ from cohortbench.store.lock import lock
 from cohortbench.store.receipts import receipt_path
 from cohortbench.workflow.folders import owner_of, refuse_clashes
 from cohortbench.workflow.interrupts import leave_interrupts_to_snakemake, stop_plainly_on_interrupt
+from cohortbench.workflow.listening import Listener, wants_detail
+from cohortbench.workflow.narration import Narrator
 from cohortbench.workflow.run import Run, freeze, schedule, thaw
+from cohortbench.workflow.screens import Screen, local_screen
 from cohortbench.workflow.slurm import poll_steadily
 
 CLUSTER_THREADS = 2  # fits any node; --set-threads cells=N asks for more
 # The same for every rule. The script's first argument is the receipt that it is to write.
-SHELL = "{params.command:q} {output.receipt:q} {threads} 2>&1 | tee -- {log:q}"
+SHELL = "{params.command:q} {output.receipt:q} {threads} > {log:q} 2>&1"
 
 
 class Rules:
+    screen: ClassVar[Screen | None] = None  # set by a program that shows the run elsewhere
+
     def __init__(self, workflow: Any) -> None:
         gc.freeze()  # of Snakemake's imports, which the collector would walk while planning and again at exit
         self._workflow = workflow
         self._lock: object = None
-        with _plain_exit():
+        plain = wants_detail(workflow.output_settings) or not workflow.is_main_process
+        self._screen = self.screen or (Screen() if plain else local_screen())
+        with _plain_exit(self._screen):
             self.run = self._planned()
             self._batches = {name: self.run.plan.batches[key] for key, name in self.run.batches.items()}
             results = self.run.plan.results
             self._results = results.relative_to(Path.cwd()) if results.is_relative_to(Path.cwd()) else results
             if set(str(self._results)) & set("{}"):
                 raise UserError(f"Snakemake takes no {{ or }} in a path. Move `results` from {results}.")
+        if workflow.is_main_process:
+            self._screen.planned(self.run.plan.file, results)
+            quiet = bool({Quietness.ALL, Quietness.PROGRESS} & set(workflow.output_settings.quiet or ()))
+            self._narrator = Narrator(self.run, self._screen, quiet)
+            self._listener = Listener(workflow, self._narrator, self._goal, self._up_to_date)
 
     def _planned(self) -> Run:
         workflow = self._workflow
@@ -54,13 +68,14 @@ class Rules:
 
     def begin(self) -> None:
         asked = self._workflow.dag_settings
-        with _plain_exit():
-            refuse_clashes(self.run.plan, self.run.folders, reported=set(asked.targets) != {"scores"})
+        with _plain_exit(self._screen):
+            refuse_clashes(self.run.plan, self.run.folders, reported=self._goal() == "all")
             self._lock = lock(self.run.plan.results)
-            for name, folder in self.run.folders.items():
-                folder.claim(owner_of(self.run.plan, self.run.plan.studies[name]))
+            self._claim()
             # A forced job would otherwise find its cells present, and compute nothing.
-            freeze(replace(self.run, forced=asked.forceall or "cells" in asked.forcerun))
+            freeze(run := replace(self.run, forced=asked.forceall or "cells" in asked.forcerun))
+            jobs = self._workflow.dag.needrun_jobs()
+            self._narrator.begin(run, [Path(job.log[0]).stem for job in jobs if job.log])
         if self._workflow.non_local_exec:
             poll_steadily()
             leave_interrupts_to_snakemake()
@@ -69,9 +84,23 @@ class Rules:
 
     def end(self) -> None:
         """The scheduler leaves timers running, for which Python would wait a second before it exits."""
+        self._listener.succeeded = True
         for thread in threading.enumerate():
             if isinstance(thread, threading.Timer):
                 thread.cancel()
+
+    def _up_to_date(self) -> None:
+        """A config that was only renamed has no job to run, and yet its folders are now its own."""
+        with suppress(OSError):  # a finished folder may be read-only
+            self._claim()
+        self.end()
+
+    def _claim(self) -> None:
+        for name, folder in self.run.folders.items():
+            folder.claim(owner_of(self.run.plan, self.run.plan.studies[name]))
+
+    def _goal(self) -> str:
+        return "scores" if set(self._workflow.dag_settings.targets) == {"scores"} else "all"
 
     def study_file(self, study: str, name: str) -> str:
         return str(self._results / self.run.folders[study].path.name / name)
@@ -112,10 +141,10 @@ class Rules:
 
 
 @contextmanager
-def _plain_exit() -> Iterator[None]:
+def _plain_exit(screen: Screen) -> Iterator[None]:
     """Snakemake would wrap the message in a traceback of the Snakefile."""
     try:
         yield
     except (UserError, OSError) as error:
-        print(f"\n{error}\n", file=sys.stderr, flush=True)
+        screen.fail(str(error))
         os._exit(1)
