@@ -72,6 +72,7 @@ class Cohort:
     columns: tuple[Column, ...]
     outcome_name: str
     outcome_values: Categories
+    row_numbers: NDArray[np.int64] | None = None  # in its file, as `predict` counts them
     external_rows: int = 0
     groups: NDArray[np.int64] | None = None
     partition: Categories | None = None

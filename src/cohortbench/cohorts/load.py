@@ -79,6 +79,7 @@ def load(cohort_spec: CohortSpec) -> Cohort:
         external_rows=len(y) - len(development.x),
         groups=groups,
         partition=sides,
+        row_numbers=np.concatenate([part.records.row_numbers for part in parts]),
         subgroups=subgroups,
         scores=scores,
         left_out=findings.left_out,

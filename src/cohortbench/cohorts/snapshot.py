@@ -3,6 +3,7 @@
 import json
 import zipfile
 from dataclasses import asdict, fields, is_dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,10 @@ def write_snapshot(cohort_spec: CohortSpec, cohort: Cohort) -> None:
 
 
 def read_snapshot(cohort_spec: CohortSpec) -> Cohort:
+    return read_cohort(cohort_spec.snapshot)
+
+
+def read_cohort(snapshot: Path) -> Cohort:
     def built(node: Any) -> Any:
         match node:
             case {"array": name}:
@@ -50,10 +55,10 @@ def read_snapshot(cohort_spec: CohortSpec) -> Cohort:
         return tuple(map(built, node)) if isinstance(node, list) else node
 
     try:
-        with np.load(cohort_spec.snapshot, allow_pickle=False) as arrays:
+        with np.load(snapshot, allow_pickle=False) as arrays:
             return built(json.loads(arrays["description"].tobytes()))
     except (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile):
-        raise DamagedError(cohort_spec.snapshot) from None
+        raise DamagedError(snapshot) from None
 
 
 def checked(cohort_spec: CohortSpec, cohort: Cohort) -> Checked:

@@ -85,7 +85,7 @@ def starter_config(
 
 def _settled(name: str, given: dict[str, Any]) -> tuple[Cohort, list[Remedy]]:
     """Load the file, taking the safe remedy for each problem that has one."""
-    remedies: list[Remedy] = []
+    remedies = _stated(given)
     while True:
         settings = {
             "drop": [each.column for each in remedies if each.setting == "drop"],
@@ -105,6 +105,15 @@ def _settled(name: str, given: dict[str, Any]) -> tuple[Cohort, list[Remedy]]:
             if not taken:
                 raise
             remedies += taken
+
+
+def _stated(given: dict[str, Any]) -> list[Remedy]:
+    """Takes the user's own `drop` and `missing` out of `given`, as the checks may add to them."""
+    own = parse(Dataset, {key: given.pop(key, None) for key in ("drop", "missing")})
+    return [
+        *(Remedy("drop", name, "listed under `drop`") for name in own.drop),
+        *(Remedy("missing", name, "listed under `missing`", codes) for name, codes in own.missing.items()),
+    ]
 
 
 def _missing(remedies: list[Remedy]) -> dict[str, list[object]]:

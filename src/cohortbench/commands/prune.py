@@ -7,8 +7,20 @@ from pathlib import Path
 
 from cohortbench.commands.check import check_plan, remember
 from cohortbench.errors import UserError
+from cohortbench.plan.kept_configs import is_kept
 from cohortbench.plan.plan import load_plan
-from cohortbench.store.layout import CELLS, COHORTS, COMPANIONS, INDEX, LOGS, RECEIPTS, SELECTIONS, WORK
+from cohortbench.store.layout import (
+    CELLS,
+    COHORTS,
+    COMPANIONS,
+    CONFIGS,
+    FRAMES,
+    INDEX,
+    LOGS,
+    RECEIPTS,
+    SELECTIONS,
+    WORK,
+)
 from cohortbench.store.lock import lock
 from cohortbench.store.ownership import MANIFESTS, OwnedFolder, remove
 from cohortbench.store.records import stored_record
@@ -74,6 +86,7 @@ def _files_of(dropped: list[StudyFolder]) -> Iterator[Path]:
 def _unused(results: Path, runs: list[Run], dropped: list[StudyFolder]) -> Iterator[Path]:
     used = {path for run in runs for study in run.plan.studies.values() for path in study.stored_paths}
     for folder in set(study_folders(results)) - set(dropped):
+        used.update([folder.owner.config] if folder.owner and folder.owner.config else [])
         used.update(path for manifest in folder.manifests().values() for path in manifest.uses)
 
     def idle(folder: str, pattern: str) -> Iterator[Path]:
@@ -92,6 +105,8 @@ def _unused(results: Path, runs: list[Run], dropped: list[StudyFolder]) -> Itera
     for path in (results / COHORTS).glob("*.*"):
         if re.fullmatch(rf"{_KEY}\.(npz|json)", path.name) and f"{COHORTS}/{path.stem}.json" not in used:
             yield path
+    yield from (path for path in idle(FRAMES, "*") if re.fullmatch(rf"\w+\.{_KEY}\.parquet", path.name))
+    yield from filter(is_kept, idle(CONFIGS, "*/*"))
     # Without its receipts, another config's next run only finds that it has nothing to compute.
     wanted = {name for run in runs for name in run.receipts}
     for path in (*(results / RECEIPTS).glob("*.json"), *(results / LOGS).glob("*.log")):

@@ -10,7 +10,7 @@ from cohortbench.config.protocol import Impute, Validation
 from cohortbench.config.strict import Strict, listed
 from cohortbench.errors import ConfigError, unknown
 from cohortbench.specs.metrics import METRICS, MetricSpec, cost_spec
-from cohortbench.store.layout import RESERVED
+from cohortbench.store.layout import RESERVED, RESULTS
 
 Entries = Annotated[tuple[Any, ...], BeforeValidator(listed), Field(min_length=1)]
 Effort = Literal["quick", "full"]
@@ -98,7 +98,7 @@ class StudyEntry(Grid):
 
 
 class Config(Strict):
-    results: str = Field("results", min_length=1)
+    results: str = Field(RESULTS, min_length=1)
     datasets: dict[str, Dataset] = Field(default_factory=dict)
     studies: dict[str, StudyEntry] = Field(min_length=1)
     cells_per_job: int | None = Field(None, ge=1)

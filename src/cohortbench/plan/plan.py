@@ -10,15 +10,16 @@ from cohortbench.config.sections import Config
 from cohortbench.config.strict import parse
 from cohortbench.config.yaml_file import located_in, read_config
 from cohortbench.errors import ConfigError
-from cohortbench.home import HOME, PACKAGE
+from cohortbench.home import HOME, here_or_bundled, is_bundled
 from cohortbench.limits import MAX_CELLS
 from cohortbench.plan.batches import Batch, pack
 from cohortbench.plan.cells import Cell
 from cohortbench.plan.cohort_specs import CohortSpec
+from cohortbench.plan.kept_configs import is_kept, located_by_key, read_kept
 from cohortbench.plan.sources import Source, resolve
 from cohortbench.plan.studies import Study, plan_study
 from cohortbench.specs.choices import Choice
-from cohortbench.store.layout import CELLS
+from cohortbench.store.layout import CELLS, RESULTS
 
 DEFAULT_CONFIG = HOME / "config.yaml"
 
@@ -74,25 +75,26 @@ class Plan:
 
 def load_plan(path: Path | None = None, overrides: Mapping[str, Any] | None = None) -> Plan:
     """The plan of a config file, or of the default one. `overrides` replaces top-level keys."""
-    given = _given(path, overrides)
-    with located_in(path or DEFAULT_CONFIG):
-        return make_plan(given, _base(path), (path or DEFAULT_CONFIG).resolve())
+    file, given, base = _read(path, overrides)
+    with located_by_key() if is_kept(file) else located_in(file):
+        return make_plan(given, base, file.resolve())
 
 
 def results_folder(path: Path | None, overrides: Mapping[str, Any] | None) -> Path:
     """Where a config's results are, without planning it."""
-    return _results(
-        _base(path), str(_given(path, overrides).get("results", Config.model_fields["results"].default))
-    )
+    _, given, base = _read(path, overrides)
+    return _results(base, str(given.get("results", RESULTS)))
 
 
-def _given(path: Path | None, overrides: Mapping[str, Any] | None) -> dict[str, Any]:
-    return read_config(path or DEFAULT_CONFIG) | dict(overrides or {})
-
-
-def _base(path: Path | None) -> Path:
-    """The default and an installed config must not write their results among the program's files."""
-    return Path.cwd() if path is None or path.resolve().is_relative_to(PACKAGE) else path.absolute().parent
+def _read(path: Path | None, overrides: Mapping[str, Any] | None) -> tuple[Path, dict[str, Any], Path]:
+    """The file, its content, and the folder that its paths are relative to."""
+    file = here_or_bundled(path) if path else DEFAULT_CONFIG
+    if is_kept(file):
+        given, base = read_kept(file)
+    else:  # the default and a bundled config must not write their results among the program's files
+        given = read_config(file)
+        base = Path.cwd() if path is None or is_bundled(file) else file.absolute().parent
+    return file, given | dict(overrides or {}), base
 
 
 def _results(base: Path, given: str) -> Path:

@@ -12,10 +12,11 @@ from cohortbench.errors import ConfigError
 from cohortbench.limits import MAX_CELLS, MAX_CHOICES, check_count
 from cohortbench.plan.cells import Axes, Cell, grid_cells
 from cohortbench.plan.cohort_specs import CohortSpec
+from cohortbench.plan.kept_configs import is_kept_frame
 from cohortbench.plan.sources import Source
 from cohortbench.specs.choices import Choice, choose, expand
 from cohortbench.specs.declare import Axis
-from cohortbench.store.layout import CELLS, COMPANIONS, SELECTIONS
+from cohortbench.store.layout import CELLS, COMPANIONS, FRAMES, SELECTIONS
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +53,12 @@ class Study:
 
     @property
     def stored_paths(self) -> list[str]:
-        """In the results folder: its score files, checked cohorts and folders of selections."""
+        """In the results folder: its score files, checked cohorts, folders of selections and DataFrames."""
         checked = (each.findings_file.relative_to(each.results).as_posix() for each in self.cohort_specs)
         selections = dict.fromkeys(f"{SELECTIONS}/{cell.selection_key}" for cell in self.cells)
-        return [*(cell.file for cell in self.every_cell), *checked, *selections]
+        files = (path for each in self.cohort_specs for source in each.sources for path in source.paths)
+        frames = (f"{FRAMES}/{path.name}" for path in files if is_kept_frame(path))
+        return [*(cell.file for cell in self.every_cell), *checked, *selections, *frames]
 
     @property
     def ratios(self) -> list[float]:

@@ -1,5 +1,6 @@
 """Where things are inside a results folder."""
 
+RESULTS = "results"  # the folder itself, unless a config names another
 INDEX = "index.html"
 CELLS = "cells"
 WORK = "work"
@@ -7,6 +8,8 @@ COMPANIONS = f"{WORK}/baselines"  # cells that the report needs and the grid lac
 SELECTIONS = f"{WORK}/selections"  # holds a folder per `selection_key`
 COHORTS = f"{WORK}/cohorts"
 PRIVATE_MODELS = f"{WORK}/models"  # those that hold patient rows
+FRAMES = f"{WORK}/frames"  # DataFrames from Python
+CONFIGS = f"{WORK}/configs"  # configs from Python
 RECEIPTS = f"{WORK}/receipts"
 LOGS = f"{WORK}/logs"
 FROZEN = f"{WORK}/run.pickle"

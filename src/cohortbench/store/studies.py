@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from itertools import count
 from pathlib import Path
 
+from cohortbench.store.layout import CONFIGS
 from cohortbench.store.ownership import MANIFESTS, OwnedFolder
 from cohortbench.store.writing import write_whole
 
@@ -26,8 +27,11 @@ class Owner:
         return cls(os.path.relpath(config, results), study, datasets, title)
 
     def yields_to(self, other: "Owner", results: Path) -> bool:
-        """To the same config; or, if that is gone or renamed, to a study of one of the same datasets."""
-        gone = self.config is None or not (results / self.config).exists()
+        """To the same config; or, if that is gone or renamed, to a study of one of the same datasets.
+
+        A config from Python gets a new name with every edit.
+        """
+        gone = self.config is None or self.config.startswith(CONFIGS) or not (results / self.config).exists()
         alike = not self.datasets or bool(set(self.datasets) & set(other.datasets))
         return self.study == other.study and (self.config == other.config or (gone and alike))
 

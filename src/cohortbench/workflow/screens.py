@@ -16,8 +16,9 @@ class Progress:
     seconds_left: float | None = None  # None until the pace is known
 
     @property
-    def time_left(self) -> str:
-        return "" if self.seconds_left is None else f"about {duration(self.seconds_left)} left"
+    def words(self) -> str:
+        left = "" if self.seconds_left is None else f", about {duration(self.seconds_left)} left"
+        return f"{self.share:4.0%}  {self.doing}{left}"
 
 
 def duration(seconds: float) -> str:
@@ -48,8 +49,7 @@ class Screen:
         # Every 10 s at first, and less often as the run goes on.
         if now - self._shown > min(max(10, (now - self._start) / 4), 300):
             self._shown = now
-            parts = progress.doing, f"{progress.share:.0%} done", progress.time_left
-            _write(", ".join(filter(None, parts)), sys.stderr)
+            _write(progress.words, sys.stderr)
 
     def clear(self) -> None:
         """Take away any progress bar."""
@@ -63,7 +63,6 @@ class Terminal(Screen):
         super().__init__()
         self._bar = progress.Progress(
             progress.BarColumn(24),
-            progress.TaskProgressColumn(),
             progress.TextColumn("{task.description}", markup=False),
             console=Console(stderr=True),
             auto_refresh=False,
@@ -74,8 +73,7 @@ class Terminal(Screen):
         self._task = self._bar.add_task("", total=1)
 
     def show(self, progress: Progress) -> None:
-        words = ", ".join(filter(None, [progress.doing, progress.time_left]))
-        self._bar.update(self._task, completed=progress.share, description=words, refresh=True)
+        self._bar.update(self._task, completed=progress.share, description=progress.words, refresh=True)
         if not self._bar.live.is_started:
             self._bar.start()
             self._bar.console.show_cursor()  # or a run that is killed would leave it hidden

@@ -1,0 +1,45 @@
+"""A study's CSV files as DataFrames."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+
+import pandas as pd
+
+from cohortbench.report.tables.numbers import in_numbers
+from cohortbench.report.tables.table import TextTable
+
+_WORDS = (
+    "dataset",
+    "selector",
+    "classifier",
+    "resampling",
+    "status",
+    "reason",
+    "protocol",
+    "part",
+    "warnings",
+    "file",
+)
+_GUARD = r"^'(?=[=@\t\r+-])"  # the apostrophe that keeps a spreadsheet from running text
+
+
+def read_scores(content: bytes) -> pd.DataFrame:
+    """Every digit is kept, and a dataset called NA or 2019 stays text."""
+    kinds = defaultdict(lambda: float, dict.fromkeys(_WORDS, str))
+    scores = pd.read_csv(
+        io.BytesIO(content), dtype=kinds, keep_default_na=False, na_values=[""], float_precision="round_trip"
+    )
+    return scores.assign(
+        **{name: scores[name].fillna("").str.replace(_GUARD, "", regex=True) for name in _WORDS}
+    )
+
+
+def read_table(content: bytes) -> pd.DataFrame:
+    """Format 1 wrote what the page shows, which is parsed here."""
+    lines = csv.reader(io.StringIO(content.decode(), newline=""))
+    headings, *rows = ([re.sub(_GUARD, "", cell) for cell in line] for line in lines)
+    table = in_numbers(TextTable("", "", headings, rows))
+    cells = [[float("nan") if cell is None else cell for cell in row] for row in table.rows]
+    return pd.DataFrame(cells, columns=table.columns)
