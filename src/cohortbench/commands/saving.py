@@ -13,6 +13,7 @@ from cohortbench.cohorts.cleaning.settings import sealed
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.cohorts.snapshot import size_of
 from cohortbench.cohorts.spans import with_spans
+from cohortbench.engine.weighing import event_rate
 from cohortbench.errors import UserError
 from cohortbench.methods.sharing import Memo, logging_fits, sharing
 from cohortbench.models.final import FinalModel, fit_as_validated, refit
@@ -67,6 +68,7 @@ def _saved(cell: Cell, cohort: Cohort, rows: Ints, fit: Callable[[], tuple[Final
     with sharing(Memo(*memo_bytes([size_of(cell.cohort_spec, cohort)]))), logging_fits() as fit_log:
         model, needed = fit()
     events = np.unique(cohort.outcome_values.codes[rows][cohort.y[rows] == 1])
+    positive = cell.cohort_spec.source.settings.positive
     about = About(
         pipeline=cell.label,
         settings={choice.axis: choice.plain for choice in cell.choices},
@@ -75,7 +77,11 @@ def _saved(cell: Cell, cohort: Cohort, rows: Ints, fit: Callable[[], tuple[Final
         rows=len(rows),
         events=int(cohort.y[rows].sum()),
         outcome=cohort.outcome_name,
-        event=[cohort.outcome_values.names[code] for code in events],
+        event=[*map(str, positive or [1])]
+        if cohort.horizon
+        else [cohort.outcome_values.names[code] for code in events],
+        event_rate=event_rate(cohort, rows),
+        horizon=cohort.horizon.shown if cohort.horizon else None,
         threshold=float(model.risks(np.array([model.cut]))[0]),
         recalibrated=not gives_risks(cell),
         holds_patient_rows=any(each.can("keeps_rows") for each in cell.classifier.family()),

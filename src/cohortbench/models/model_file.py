@@ -45,6 +45,14 @@ class About:
     warnings: list[str]
     cautions: list[str] = field(default_factory=list)
     validation: dict[str, Any] | None = None  # of a recommended model: `model` of summary.json
+    horizon: str | None = None  # with its unit
+    event_rate: float | None = None  # of the rows fitted to, the censored allowed for
+
+    @property
+    def predicts(self) -> str:
+        return f"'{self.outcome}' = {' or '.join(self.event)}" + (
+            f" within {self.horizon}" if self.horizon else ""
+        )
 
 
 @dataclass(frozen=True, eq=False)
