@@ -10,6 +10,8 @@ studies:
       - none
       - rose
       - smote
+      - adasyn
+      - smote_enn
       - oversample
       - undersample
       - class_weight

@@ -16,7 +16,11 @@ def test_every_resampler_returns_the_form_and_the_levels_that_it_was_given(name,
     x, y = patients[0], patients[1].map({0: "no", 1: "yes"}).astype("category")
     before = x.copy()
     rows, labels = cohortbench.resampler(name).fit_resample(x, y)
-    fractions = {"age<65": np.dtype(float), "stents": pd.Float64Dtype()} if name in ("rose", "smote") else {}
+    fractions = (
+        {"age<65": np.dtype(float), "stents": pd.Float64Dtype()}
+        if name in ("rose", "smote", "adasyn", "borderline_smote", "smote_enn")
+        else {}
+    )
     assert rows.dtypes.to_dict() == x.dtypes.to_dict() | fractions and list(rows) == list(x)
     assert (labels.name, labels.dtype) == (y.name, y.dtype) and labels.index.equals(rows.index)
     for column in ("site", "smoker", "killip", "ward", "diabetic", "sex"):

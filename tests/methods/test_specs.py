@@ -20,8 +20,10 @@ PROMISED = {
     "selector": "none chi2 info_gain symmetrical_uncertainty relieff pca importance lvq rfe boruta cluster "
     "genetic forward backward backward_p chain",
     "classifier": "majority logistic logistic_spline elastic_net simple_logistic naive_bayes gaussian_nb knn "
-    "svm_linear svm_rbf svm_poly svm_puk cart c45 random_forest xgboost mlp ann cnn lvq adaboost",
-    "resampling": "none rose smote oversample undersample class_weight metacost threshold",
+    "svm_linear svm_rbf svm_poly svm_puk cart c45 random_forest xgboost mlp ann cnn lvq adaboost "
+    "balanced_forest easy_ensemble",
+    "resampling": "none rose smote oversample undersample class_weight metacost threshold adasyn "
+    "borderline_smote tomek smote_enn",
 }
 
 

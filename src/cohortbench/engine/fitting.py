@@ -12,7 +12,9 @@ import numpy as np
 from cohortbench.arrays import Floats
 from cohortbench.engine.pipeline import Pipeline, Preprocessed, SplitCohort, preprocess, score
 from cohortbench.methods.base import Selection
+from cohortbench.methods.learner import Learner
 from cohortbench.methods.sharing import FitLog, logging_fits
+from cohortbench.methods.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +62,14 @@ def _facts(split_cohort: SplitCohort, at: int, pipeline: Pipeline, preprocessed:
         train.width,
         len(train),
         train.prevalence,
-        learner.resampled(train).prevalence,
+        _fitted_prevalence(learner, train),
         learner.candidates.index(learner.chosen(train)) if len(learner.candidates) > 1 else None,
         selection.details.get("curve"),
         ([names[column] for column in preprocessed.order], bare) if shown else None,
     )
+
+
+def _fitted_prevalence(learner: Learner, train: Table) -> float:
+    share = learner.resampled(train).prevalence
+    # With one outcome or no column, the classifier is not called.
+    return 0.5 if learner.can("balances") and train.width and 0 < share < 1 else share

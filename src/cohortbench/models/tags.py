@@ -42,6 +42,7 @@ CLASSES = {
     "one split": "methods.classifiers.stump:OneSplit",
     "multiway tree": "methods.classifiers.c45:MultiwayTree",
     "binary trees": "methods.classifiers.tree_scoring:Trees",
+    "boosted bags": "methods.classifiers.balanced:BoostedBags",
     "vote": "methods.classifiers.adaboost:Vote",
     "xgboost": "methods.classifiers.xgboost:Boosted",
     "thinned": "methods.classifiers.xgboost:Thinned",

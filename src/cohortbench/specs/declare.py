@@ -19,6 +19,7 @@ Ability = Literal[
     "reads_blanks",  # ... and can learn from where they are, so it only sees them when asked to
     "keeps_rows",  # the fitted model embeds patient rows
     "sums",  # a classifier whose log odds are a sum of one term for each column
+    "balances",  # a classifier that resamples by itself, so that its scores are for a prevalence of a half
     "leaves_rows",  # resampling that hands the classifier the rows as they are
     "relabels",  # resampling that changes outcomes, not the share of rows
     "ignores_columns",  # a classifier that gives everyone one score

@@ -5,6 +5,16 @@ from cohortbench.specs.declare import Spec, number, whole, word
 _BALANCE = number(1.0, "Rows of the rarer outcome per row of the commoner one, afterwards", high=1)
 _RATIO = number(10.0, "Cost of a missed event, where a false alarm costs 1", high=1e9)
 _CALIBRATED = "With `calibrate` the scores are risks again, so a `ratio` cuts them at 1 / (1 + ratio)."
+_NEIGHBOURS = whole(5, "Nearest neighbours to choose from", high=100)
+_IMBLEARN = ("sklearn", "imblearn")
+_DISTANCES = (
+    "Distances are measured on standardised numbers and indicators. A patient who weighs more for censoring "
+    "counts once as a neighbour; their row, and any made nearest to it, is then repeated."
+)
+_REAL_LEVELS = (
+    f"{_DISTANCES} A nominal or ordinal column of a new row gets the nearest real level. With few events it "
+    "uses fewer neighbours, and says so."
+)
 
 SPECS = (
     Spec(
@@ -36,9 +46,53 @@ SPECS = (
         differences="Distances are measured on standardised columns, so units do not matter. An ordinal "
         "column takes the value of the nearer of the two patients. The nearest neighbour settles a tie "
         "between levels. With few events it uses fewer neighbours, and says so.",
-        options={"neighbours": whole(5, "Nearest neighbours to choose from", high=100), "balance": _BALANCE},
+        options={"neighbours": _NEIGHBOURS, "balance": _BALANCE},
         seconds=lambda rows, columns, options: 5e-4 + 4e-8 * rows * columns + 1e-10 * rows * rows,
         growth=lambda rarer_share: 2 * (1 - rarer_share),
+    ),
+    Spec(
+        "adasyn",
+        "resampling.imbalanced_learn:Adasyn",
+        "Like SMOTE, with more new rows around patients whose neighbours have the other outcome.",
+        source="He et al. 2008; runs imbalanced-learn's `ADASYN`",
+        differences=f"{_REAL_LEVELS} Where it finds no row to add, it says so and goes on.",
+        options={"neighbours": _NEIGHBOURS, "balance": _BALANCE},
+        imports=_IMBLEARN,
+        growth=lambda rarer_share: 2 * (1 - rarer_share),
+    ),
+    Spec(
+        "borderline_smote",
+        "resampling.imbalanced_learn:BorderlineSmote",
+        "SMOTE around patients on the border: at least half of their neighbours, but not all, have the "
+        "other outcome.",
+        source="Han, Wang and Mao 2005; runs imbalanced-learn's `BorderlineSMOTE`",
+        differences=_REAL_LEVELS,
+        options={
+            "neighbours": _NEIGHBOURS,
+            "border": whole(10, "Neighbours that decide who is on the border (`m_neighbors`)", high=100),
+            "balance": _BALANCE,
+        },
+        imports=_IMBLEARN,
+        growth=lambda rarer_share: 2 * (1 - rarer_share),
+    ),
+    Spec(
+        "smote_enn",
+        "resampling.imbalanced_learn:SmoteEnn",
+        "SMOTE, and then leaves out every row that has the other outcome among its three nearest neighbours.",
+        source="Batista, Prati and Monard 2004; runs imbalanced-learn's `SMOTEENN`",
+        differences=f"{_REAL_LEVELS} If no row of an outcome would be left, it says so and changes nothing.",
+        options={"neighbours": _NEIGHBOURS, "balance": _BALANCE},
+        imports=_IMBLEARN,
+        growth=lambda rarer_share: 2 * (1 - rarer_share),
+    ),
+    Spec(
+        "tomek",
+        "resampling.imbalanced_learn:Tomek",
+        "Where two patients with different outcomes are each other's nearest neighbour, leaves out the one "
+        "with the commoner outcome.",
+        source="Tomek 1976; runs imbalanced-learn's `TomekLinks`",
+        differences=_DISTANCES,
+        imports=_IMBLEARN,
     ),
     Spec(
         "oversample",

@@ -7,6 +7,10 @@ from typing import Any
 from cohortbench.specs.declare import Option, Spec, flag, number, whole
 
 _DEPTH = whole(None, "Most splits on the way to a leaf; no limit by default")
+_BALANCED = (
+    "A nominal column becomes one indicator per level. Its scores are those of a cohort in which half have "
+    "the event, so a saved model recalibrates them. A patient who weighs more for censoring is repeated."
+)
 
 
 def _forest_seconds(rows: int, columns: int, options: Mapping[str, Any]) -> float:
@@ -45,6 +49,42 @@ SPECS = (
         grid={"features": ("sqrt", "third"), "min_leaf": (1, 5, 15)},
         seconds=_forest_seconds,
         memory=lambda rows, columns, options: 16.0 * options["trees"] * rows / options["min_leaf"],
+    ),
+    Spec(
+        "balanced_forest",
+        "classifiers.balanced:BalancedForest",
+        "A random forest whose every tree is grown on as many rows of one outcome as of the other.",
+        source="Chen, Liaw and Breiman (2004); runs imbalanced-learn's `BalancedRandomForestClassifier`",
+        differences=_BALANCED,
+        options={
+            "trees": whole(100, "Number of trees", high=100_000),
+            "min_leaf": whole(1, "Fewest rows in a leaf"),
+            "depth": _DEPTH,
+        },
+        abilities=("probabilities", "balances"),
+        grid={"min_leaf": (1, 5, 15)},
+        imports=("sklearn", "imblearn"),
+        seconds=lambda rows, columns, options: (
+            2e-3 * options["trees"] + 2 * _forest_seconds(rows, columns, options)
+        ),
+        memory=lambda rows, columns, options: 100.0 * options["trees"] * rows / options["min_leaf"],
+    ),
+    Spec(
+        "easy_ensemble",
+        "classifiers.balanced:EasyEnsemble",
+        "Averages sets of boosted stumps, each fitted to the rarer outcome's rows and as many others.",
+        source="Liu, Wu and Zhou (2009); runs imbalanced-learn's `EasyEnsembleClassifier`",
+        differences=_BALANCED,
+        options={
+            "bags": whole(10, "Balanced samples (`n_estimators`)", high=10_000),
+            "rounds": whole(50, "Most rounds of AdaBoost on each", high=10_000),
+        },
+        abilities=("probabilities", "balances"),
+        grid={"rounds": (10, 50)},
+        imports=("sklearn", "imblearn"),
+        seconds=lambda rows, columns, options: (
+            options["bags"] * options["rounds"] * (1.2e-3 + 2e-8 * rows * columns)
+        ),
     ),
     Spec(
         "xgboost",
