@@ -115,5 +115,7 @@ def test_a_job_per_cell_gives_the_same_scores(project):
     project.config["studies"]["main"] |= {"datasets": ["south"], "selectors": [{"pca": {"k": 2}}]}
     project.config["cells_per_job"] = 1
     shutil.rmtree(project.results)
-    assert project.run("scores").count("Batch 4 of 7") and not (project.results / "work/baselines").exists()
+    project.run("scores")
+    assert len(list(project.results.glob("work/logs/cells-*.log"))) == 4
+    assert not (project.results / "work/baselines").exists()
     assert project.scores() == before[-4:]

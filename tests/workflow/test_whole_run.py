@@ -54,7 +54,7 @@ def test_a_run_writes_only_the_users_study_and_drops_tables_that_no_longer_belon
         ".cohortbench",
     }
     assert "4 of 4 cells" in printed
-    assert "highest leak-free AUC" in printed
+    assert "hepatitis: Use " in printed
     assert "report.html" in printed
     summary = json.loads((folder / "summary.json").read_text())
     assert (summary["hepatitis"]["rows"], summary["hepatitis"]["events"]) == (155, 32)
