@@ -34,8 +34,8 @@ def init(
 ) -> dict[str, Any]:
     """A config for a DataFrame or a file, as a dictionary to edit. It prints what it left out, and why.
 
-    `settings` are any of a dataset's, such as `positive`, `group`, `drop`, or `time` with `horizon`. `name` is
-    the dataset's. A DataFrame's rows are copied to `work/frames/` in the `results` folder.
+    `settings` are any of a dataset's, such as `positive`, `group`, `drop`, or `time` with `horizon`. `name`
+    is the dataset's. A DataFrame's rows are copied to `work/frames/` in the `results` folder.
     """
     from cohortbench.interface.configs import starter
 
@@ -51,7 +51,7 @@ def run(
 ) -> "Results":
     """Run a config, or the YAML file at this path, as `cohortbench run` does. Returns its studies by name.
 
-    It uses every core unless told otherwise. `options` go to Snakemake, as in `["--profile", "profiles/slurm"]`.
+    It uses every core unless told otherwise. `options` go to Snakemake, as in `["--forceall"]`.
     """
     from cohortbench.interface.running import run_config
 

@@ -52,7 +52,7 @@ def kept(config: Mapping[str, Any]) -> Path:
                 settings = {key: value for key, value in dataset.items() if key != "path"}
                 dataset |= with_declared(data, settings) | {"path": str(keep_frame(data, results))}
             elif is_kept_frame(data):
-                _bring(Path(data), results)
+                _bring(Path(dataset["path"]), results)
         return keep_config(given, Path.cwd(), results)
 
 

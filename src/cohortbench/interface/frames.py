@@ -133,6 +133,6 @@ def _storable(column: pd.Series) -> pd.Series:
 
 def _index_table(index: pd.Index) -> pa.Table:
     try:
-        return pa.Table.from_pandas(pd.DataFrame(index=index))
+        return pa.Table.from_pandas(pd.DataFrame(index=index), preserve_index=True)
     except _UNSTORABLE:
         return pa.Table.from_pandas(pd.DataFrame(index=index.map(str)))

@@ -48,7 +48,8 @@ def verdict_html(study: str, summary: Mapping[str, Any], footer: str) -> str:
     for dataset, entry in summary.items():
         headline, *cautions = entry["headline"] or [""]
         parts += [
-            f"<p><strong>{escape(dataset)}</strong>: {entry['rows']:,} rows, {entry['events']:,} with the event</p>",
+            f"<p><strong>{escape(dataset)}</strong>: {entry['rows']:,} rows, "
+            f"{entry['events']:,} with the event</p>",
             f"<p><strong>{escape(headline)}</strong></p>" * bool(headline),
             _list(cautions),
             f"<details><summary>The search</summary>{_list(entry['verdict'])}</details>"

@@ -25,14 +25,6 @@ class Tested:
     are_risks: bool
 
 
-@dataclass(frozen=True, eq=False)
-class Patients:
-    """A value for each row of the cohort."""
-
-    columns: pd.DataFrame
-    labels: pd.Index | None = None  # of a DataFrame's rows
-
-
 def of_cell(path: Path) -> Tested:
     """As the cell gave them, and as scores.csv measures them: neither corrected nor recalibrated."""
     if not path.exists():
@@ -45,7 +37,7 @@ def of_cell(path: Path) -> Tested:
     return Tested(record, stored.rows, sizes, stored.scores, cuts, bool(record.probabilities))
 
 
-def as_frame(tested: Tested, patients: Patients, by_split: bool) -> pd.DataFrame:
+def as_frame(tested: Tested, patients: pd.DataFrame, by_split: bool) -> pd.DataFrame:
     """In the order of the cohort. A patient who was never tested has no row."""
     score, folds = "risk" if tested.are_risks else "margin", tested.record.folds
     tests = pd.DataFrame({score: tested.scores}, index=tested.rows)
@@ -58,7 +50,4 @@ def as_frame(tested: Tested, patients: Patients, by_split: bool) -> pd.DataFrame
         tests = tests.sort_index(kind="stable")
     else:
         tests = tests.groupby(level=0).agg(dict.fromkeys(tests.columns, "first") | {score: "mean"})
-    rows = tests.index.to_numpy()
-    parts = patients.columns.iloc[rows], tests
-    frame = pd.concat([each.reset_index(drop=True) for each in parts], axis=1)
-    return frame if patients.labels is None else frame.set_axis(patients.labels[rows])
+    return patients.iloc[tests.index].assign(**{name: tests[name].to_numpy() for name in tests})

@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -61,14 +61,15 @@ def _arguments(config: Any, cores: int | None, options: Sequence[str]) -> list[s
         config = kept(config)
     elif not isinstance(config, str | os.PathLike | None):
         raise UserError(
-            f"Expected a config or the path of one, not a {type(config).__name__}. `cohortbench.init` makes one."
+            f"Expected a config or the path of one, not a {type(config).__name__}. "
+            "`cohortbench.init` makes one."
         )
     # With ./ before it, no file's name is taken for an option or a goal.
     file = [os.path.join(os.curdir, Path(config).expanduser())] if config else []  # noqa: PTH118
     return [*file, *map(str, options), *["--cores", str(cores)] * (cores is not None)]
 
 
-def _calls(arguments: list[str]) -> Iterator[list[Any]]:
+def _calls(arguments: list[str]) -> Generator[list[Any], None, None]:
     """What the run would show, as it comes, and then its status. A run that is not heard out is stopped."""
     with subprocess.Popen(
         [sys.executable, "-P", "-m", relay.__name__, *arguments],

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from cohortbench.interface.model import Model
+    from cohortbench.plan.plan import Plan
 
 WINNER = "winner"
 
@@ -71,44 +72,64 @@ class Study:
         `file`, or a label such as "none + logistic + rose". `by_split` gives a row for every test.
         """
         from cohortbench.interface import predictions
-        from cohortbench.interface.stored_cohorts import stored_patients
+        from cohortbench.interface.patients import stored_patients
 
-        results, (dataset, file) = self.folder.parent, self._chosen(cell, dataset)
-        if file is None and self._config is None:  # format 1 recommended no model but its winner
-            dataset, file = self._chosen(WINNER, dataset)
-        if file is None:
-            from cohortbench.interface.replanning import Replanned
+        results = self.folder.parent
+        if cell is None and "model" in self.summary[name := self._dataset(dataset)]:
+            from cohortbench.interface.replanning import recommended_risks
 
-            tested = Replanned.of(self._config, results, self.name, dataset, self._files).recommended_risks()
-        else:
-            tested = predictions.of_cell(results / file)
+            tested = recommended_risks(self._plan().studies[self.name], name)
+        else:  # format 1 recommended no model but its winner
+            tested = predictions.of_cell(results / self._file(WINNER if cell is None else cell, dataset))
         return predictions.as_frame(tested, stored_patients(results, self._uses, tested), by_split)
 
     def model(self, cell: "str | pd.Series | None" = None, *, dataset: str | None = None) -> "Model":
-        """The model that `cohortbench fit` would save: the recommended one, unless `cell` names another."""
-        from cohortbench.interface.model import Model, load_model
-        from cohortbench.interface.replanning import Replanned
+        """The model that `cohortbench fit` would save: the recommended one, unless `cell` names another.
 
-        dataset, file = self._chosen(cell, dataset)
-        if self._config is None and file is None and (saved := self.folder / f"{dataset}.model").is_file():
+        Without its config, as when the study's folder was shared, it is the model that was saved there.
+        """
+        from cohortbench.interface.model import Model, load_model
+        from cohortbench.interface.replanning import fitted
+
+        named = _named(cell) if cell is not None else None
+        dataset = Path(named).parts[-3] if named and named in self._files else self._dataset(dataset)
+        saved = self.folder / f"{dataset}.model"
+        if named is None and saved.is_file() and not (self._config and self._config.is_file()):
             return load_model(saved)
-        study = Replanned.of(self._config, self.folder.parent, self.name, dataset, self._files)
-        return Model(study.winning_model() if isinstance(cell, str) and cell == WINNER else study.model(file))
+        return Model(fitted(self._plan(), self.name, dataset, named))
 
     @property
     def _files(self) -> list[str]:
         return list(self.scores["file"])
 
-    def _chosen(self, cell: Any, dataset: str | None) -> tuple[str, str | None]:
-        """The dataset, and the cell's score file."""
-        from cohortbench.interface.cells import chosen_dataset, named_cell
+    def _plan(self) -> "Plan":
+        from cohortbench.interface.replanning import replanned
 
-        if cell is None or (isinstance(cell, str) and cell == WINNER):
-            dataset = chosen_dataset(self.scores, dataset)
-            if cell and not self.summary[dataset]["winner"]:
+        return replanned(self._config, self.folder.parent, self.name, self._files)
+
+    def _dataset(self, name: str | None) -> str:
+        names = list(self.scores["dataset"].unique())
+        if name is None and len(names) > 1:
+            raise UserError(f"Say which dataset with `dataset`: {', '.join(names)}.")
+        if name is not None and name not in names:
+            raise UserError(unknown("dataset", name, names))
+        return name or names[0]
+
+    def _file(self, cell: "str | pd.Series", dataset: str | None) -> str:
+        if (named := _named(cell)) in self._files:
+            return named
+        dataset, scores = self._dataset(dataset), self.scores
+        if named == WINNER:
+            if not (winner := self.summary[dataset]["winner"]):
                 raise UserError(f"'{self.name}' has no winner on '{dataset}'. Name a cell.")
-            return dataset, cell and self.summary[dataset]["winner"]["cell"]
-        return named_cell(self.scores, self._uses, cell, dataset)
+            return str(winner["cell"])
+        own = scores[(scores["dataset"] == dataset) & (scores["protocol"] == "leak-free")]
+        files = {
+            f"{row.selector} + {row.classifier} + {row.resampling}": row.file for row in own.itertuples()
+        }
+        if named not in files:
+            raise UserError(unknown("cell", named, files))
+        return str(files[named])
 
     def __repr__(self) -> str:
         lines = [f"Study '{self.name}'"]
@@ -130,3 +151,11 @@ class Study:
         return (
             f"The report is {folder / REPORT}." if self._summary else f"{folder / SCORES} has no report yet."
         )
+
+
+def _named(cell: "str | pd.Series") -> str:
+    if not isinstance(named := cell.get("file") if hasattr(cell, "get") else cell, str):
+        raise UserError(
+            "Name a cell by a row of `scores`, its `file`, or a label such as 'none + logistic + rose'."
+        )
+    return named

@@ -3,36 +3,26 @@
 import csv
 import io
 import re
-from collections import defaultdict
 
 import pandas as pd
 
 from cohortbench.report.tables.numbers import in_numbers
 from cohortbench.report.tables.table import TextTable
+from cohortbench.specs.metrics import METRICS
 
-_WORDS = (
-    "dataset",
-    "selector",
-    "classifier",
-    "resampling",
-    "status",
-    "reason",
-    "protocol",
-    "part",
-    "warnings",
-    "file",
-)
 _GUARD = r"^'(?=[=@\t\r+-])"  # the apostrophe that keeps a spreadsheet from running text
 
 
 def read_scores(content: bytes) -> pd.DataFrame:
     """Every digit is kept, and a dataset called NA or 2019 stays text."""
-    kinds = defaultdict(lambda: float, dict.fromkeys(_WORDS, str))
-    scores = pd.read_csv(
-        io.BytesIO(content), dtype=kinds, keep_default_na=False, na_values=[""], float_precision="round_trip"
-    )
-    return scores.assign(
-        **{name: scores[name].fillna("").str.replace(_GUARD, "", regex=True) for name in _WORDS}
+    texts = pd.read_csv(io.BytesIO(content), dtype=str, keep_default_na=False)
+    return pd.DataFrame(
+        {
+            name: column.replace("", "nan").astype(float)
+            if name in (*METRICS, "cpu_seconds")
+            else column.str.replace(_GUARD, "", regex=True)
+            for name, column in texts.items()
+        }
     )
 
 

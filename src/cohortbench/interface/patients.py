@@ -11,24 +11,25 @@ import pandas as pd
 from cohortbench.arrays import Ints
 from cohortbench.cohorts.snapshot import read_cohort
 from cohortbench.errors import UserError
-from cohortbench.interface.predictions import Patients, Tested
+from cohortbench.interface.predictions import Tested
 from cohortbench.store.layout import COHORTS, FRAMES
 
 
-def stored_patients(results: Path, uses: Sequence[str], tested: Tested) -> Patients:
-    """`uses` are the files that the study's scores rest on. Format 1 did not list them."""
+def stored_patients(results: Path, uses: Sequence[str], tested: Tested) -> pd.DataFrame:
+    """A row for each of the cohort's. `uses` are the files that the study's scores rest on."""
+    dataset = tested.record.dataset
     for file in (each for each in uses if each.startswith(COHORTS)):
         cohort = read_cohort((results / file).with_suffix(".npz"))
-        if cohort.name == tested.record.dataset and cohort.row_numbers is not None:
-            columns = pd.DataFrame({"row": cohort.row_numbers, "event": cohort.y})
+        if cohort.name == dataset and cohort.row_numbers is not None:
+            known = cohort.outcome.known
+            event = cohort.y if known.all() else np.where(known, cohort.y, np.nan)
+            patients = pd.DataFrame({"row": cohort.row_numbers, "event": event})
             labels = None if cohort.external_rows else _labels(results, uses, tested.record.data_digest)
-            return Patients(columns, None if labels is None else labels[cohort.row_numbers - 1])
-    for y in _format_1_outcomes(results, tested.record.dataset):
+            return patients if labels is None else patients.set_axis(labels[cohort.row_numbers - 1])
+    for y in _format_1_outcomes(results, dataset):
         if _gave_the_counts(y, tested):
-            return Patients(pd.DataFrame({"event": y}))
-    raise UserError(
-        f"The patients of '{tested.record.dataset}' are not in {results / COHORTS}. Run the workflow again."
-    )
+            return pd.DataFrame({"event": y})
+    raise UserError(f"The patients of '{dataset}' are not in {results / COHORTS}. Run the workflow again.")
 
 
 def _labels(results: Path, uses: Sequence[str], data_digest: str) -> pd.Index | None:
