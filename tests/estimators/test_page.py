@@ -7,7 +7,7 @@ from cohortbench.methods.own import verify
 from cohortbench.specs.choices import expand
 from tests.support import ROOT, mixed_table
 
-PAGE = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "python.md").read_text(encoding="utf-8").split("## scikit-learn estimators")[1]
 
 
 def test_the_examples_in_the_manual_run(tmp_path, monkeypatch, capsys):

@@ -1,6 +1,7 @@
 """`run` and `load`, and what a study gives."""
 
 import shutil
+import signal
 import subprocess
 import sys
 from contextlib import chdir
@@ -14,7 +15,8 @@ import cohortbench
 from cohortbench.commands.predict import predict_file
 from cohortbench.commands.prune import prune_results
 from tests.runs import own_project, write_cohort
-from tests.support import FIXTURES
+from tests.support import FIXTURES, ROOT
+from tests.workflow.gated import gated_project, wait_until
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 SMALL = {
@@ -126,6 +128,42 @@ def test_a_censored_patient_has_a_risk_and_no_event(tmp_path, monkeypatch):
     )
     assert found["event"].isna().equals((frame["died"] == 0) & (frame["months"] < 12))
     assert found["risk"].notna().all()
+
+
+def test_run_returns_the_studies_that_the_config_has_now(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    project = own_project(tmp_path, classifiers=["logistic"])
+    project.run("scores")
+    project.config["studies"]["renamed"] = project.config["studies"].pop("main")
+    project.command()
+    assert list(cohortbench.run("my.yaml", options=["scores"])) == ["renamed"]
+    assert list(cohortbench.load()) == ["main", "renamed"]
+
+
+def test_an_interrupt_stops_the_run_and_the_next_one_carries_on(tmp_path):
+    project = gated_project(tmp_path)
+    project.command()
+    code = (
+        "import signal, cohortbench; signal.signal(signal.SIGINT, signal.default_int_handler); "
+        "cohortbench.run('my.yaml', options=['scores'])"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path, **pipes) as python:
+        wait_until((tmp_path / "arrived").exists, python)
+        python.send_signal(signal.SIGINT)
+        printed = python.communicate()[0]
+    assert "Finished cells are kept" in printed and printed.endswith("KeyboardInterrupt\n")
+    (tmp_path / "open").touch()
+    project.run("scores")
+    assert [row["status"] for row in project.scores()] == ["ok"] * 3
+
+
+def test_the_example_in_the_manual_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_cohort(tmp_path / "patients.csv")
+    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    exec(page.split("```python\n")[1].split("```")[0], {})
+    assert cohortbench.load_model("died.model").about["rows"] == 120
 
 
 def test_errors_have_the_command_lines_words(tmp_path, monkeypatch):

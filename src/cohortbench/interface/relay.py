@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import sys
+from collections.abc import Mapping
 from dataclasses import astuple
 from pathlib import Path
 
@@ -18,8 +19,8 @@ class Relay(Screen):
         super().__init__()
         self._orphaned = False
 
-    def planned(self, config: Path, results: Path) -> None:
-        self._send("planned", str(config), str(results))
+    def planned(self, config: Path, folders: Mapping[str, Path]) -> None:
+        self._send("planned", str(config), {name: str(path) for name, path in folders.items()})
 
     def say(self, text: str) -> None:
         self._send("say", text)

@@ -1,13 +1,12 @@
 """A results folder, read from Python. Nothing is written to it."""
 
-import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from cohortbench.errors import UserError, unknown
 from cohortbench.interface.study import Study
 from cohortbench.store.layout import RESERVED
-from cohortbench.store.studies import SCORES, StudyFolder, study_folders
+from cohortbench.store.studies import SCORES, StudyFolder
 
 _SCORES_BEGIN = b"dataset,selector,classifier,resampling,"
 
@@ -40,15 +39,10 @@ class Results(Mapping[str, Study]):
         return "".join(study._repr_html_() for study in self.values()) or None
 
 
-def read_results(results: Path, config: Path) -> Results:
-    """The studies of one config, by their names in it."""
-    own = os.path.relpath(config, results)
-    studies = {
-        folder.owner.study: Study(folder, config)
-        for folder in study_folders(results)
-        if folder.owner and folder.owner.config == own and _has_scores(folder.path)
-    }
-    return Results(results, studies)
+def results_of(config: Path, folders: Mapping[str, Path]) -> Results:
+    """The studies of one config, by their names in it. After a dry run, some may have no scores."""
+    studies = {name: Study(StudyFolder(path), config) for name, path in folders.items() if _has_scores(path)}
+    return Results(next(iter(folders.values())).parent, studies)
 
 
 def load_results(path: Path) -> Results:

@@ -17,7 +17,7 @@ from typing import Any
 from cohortbench.errors import UserError
 from cohortbench.interface import relay
 from cohortbench.interface.notebooks import screen_here
-from cohortbench.interface.results import Results, read_results
+from cohortbench.interface.results import Results, results_of
 from cohortbench.workflow.interrupts import STOPPED
 from cohortbench.workflow.screens import Progress
 
@@ -31,7 +31,7 @@ def run_config(config: Any, cores: int | None, options: Sequence[str], quiet: bo
         with closing(_calls(arguments)) as calls:
             for name, *values in calls:
                 if name == "planned":
-                    planned = [Path(each) for each in values]
+                    planned = values
                 elif name == "fail":
                     cause = values[0]
                 elif name == "ended" and (values[0] or not planned):
@@ -47,7 +47,7 @@ def run_config(config: Any, cores: int | None, options: Sequence[str], quiet: bo
     finally:
         screen.clear()
     assert planned
-    return read_results(planned[1], config=planned[0])
+    return results_of(Path(planned[0]), {name: Path(path) for name, path in planned[1].items()})
 
 
 def _arguments(config: Any, cores: int | None, options: Sequence[str]) -> list[str]:

@@ -51,7 +51,8 @@ class Rules:
             if set(str(self._results)) & set("{}"):
                 raise UserError(f"Snakemake takes no {{ or }} in a path. Move `results` from {results}.")
         if workflow.is_main_process:
-            self._screen.planned(self.run.plan.file, results)
+            folders = {name: each.path for name, each in self.run.folders.items()}
+            self._screen.planned(self.run.plan.file, folders)
             quiet = bool({Quietness.ALL, Quietness.PROGRESS} & set(workflow.output_settings.quiet or ()))
             self._narrator = Narrator(self.run, self._screen, quiet)
             self._listener = Listener(workflow, self._narrator, self._goal, self._up_to_date)

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,8 +34,8 @@ class Screen:
     def __init__(self) -> None:
         self._start = self._shown = time.monotonic()
 
-    def planned(self, config: Path, results: Path) -> None:
-        """For a program that started the run, and will read its results."""
+    def planned(self, config: Path, folders: Mapping[str, Path]) -> None:
+        """For a program that started the run, and will read the folder of each study."""
 
     def say(self, text: str) -> None:
         self.clear()
