@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from cohortbench.analysis import curves
-from cohortbench.analysis.calibration import calibration, calibration_curve, calibration_line
+from cohortbench.analysis.calibration import calibration, calibration_curve
 from tests.analysis.reference import RISKS, R, Y
 
 ONES = np.ones(len(Y))

@@ -13,23 +13,13 @@ from cohortbench.methods.imputation.typical import impute
 from cohortbench.methods.sharing import Memo, sharing
 from cohortbench.metrics.ranking import auc
 from cohortbench.models.packing import pack
-from cohortbench.outcomes import FollowUp
 from cohortbench.specs import REGISTRY
 from cohortbench.specs.choices import choose
-from tests.methods.tiny import every, installed, tiny
+from tests.methods.tiny import every, installed, suited, tiny
 from tests.support import make, mixed_table
 
 AXES = ("selector", "classifier", "resampling")
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-
-
-def suited(table, name):
-    """With follow-up, some of it ended by a competing event, for a classifier that needs it."""
-    if "binary" in REGISTRY["classifier"][name].outcomes:
-        return table
-    time = np.linspace(0.1, 1, len(table)).round(1)
-    status = np.where(table.y, 1, 2 * (np.arange(len(table)) % 7 == 0))
-    return replace(table, outcome=FollowUp.of(np.where(status, time, 1 + time), status))
 
 
 def outcome(axis, name, table, **options):

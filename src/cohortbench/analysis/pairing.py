@@ -46,6 +46,19 @@ def pairs_of(
     return [(model, without[partners]) for partners, model in models.items() if partners in without]
 
 
+def balanced_pairs(unresampled: Mapping[Partners, Candidate]) -> dict[str, list[tuple[Candidate, Candidate]]]:
+    """Each classifier that resamples by itself, with its twins behind the same selector. It may have none."""
+    pairs: dict[str, list[tuple[Candidate, Candidate]]] = {}
+    for (selector, label), model in unresampled.items():
+        if twin := model.cell.classifier.spec.twin:
+            pairs.setdefault(label, []).extend(
+                (model, other)
+                for (theirs, _), other in unresampled.items()
+                if theirs == selector and other.cell.classifier.name == twin
+            )
+    return pairs
+
+
 def mean_auc(assessment: Assessment, cells: Sequence[Candidate]) -> tuple[Statistic, list[float]]:
     """The mean AUC of the cells, and the AUC of each."""
     total = assessment.auc_of(cells[0])

@@ -89,6 +89,7 @@ def load(cohort_spec: CohortSpec) -> Cohort:
         external_rows=extra,
         groups=groups,
         partition=sides,
+        row_numbers=np.concatenate([part.records.row_numbers for part in parts]),
         subgroups=subgroups,
         scores=scores,
         left_out=findings.left_out,

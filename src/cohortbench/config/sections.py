@@ -11,7 +11,7 @@ from cohortbench.config.strict import Strict, listed
 from cohortbench.errors import ConfigError, unknown
 from cohortbench.limits import MAX_ADDED, MAX_RISK_CUTS
 from cohortbench.specs.metrics import METRICS, MetricSpec, cost_spec
-from cohortbench.store.layout import RESERVED
+from cohortbench.store.layout import RESERVED, RESULTS
 
 Entries = Annotated[tuple[Any, ...], BeforeValidator(listed), Field(min_length=1)]
 Risk = Annotated[float, Field(gt=0, lt=1)]
@@ -112,7 +112,7 @@ class StudyEntry(Grid):
 
 
 class Config(Strict):
-    results: str = Field("results", min_length=1)
+    results: str = Field(RESULTS, min_length=1)
     datasets: dict[str, Dataset] = Field(default_factory=dict)
     studies: dict[str, StudyEntry] = Field(min_length=1)
     cells_per_job: int | None = Field(None, ge=1)

@@ -24,7 +24,7 @@ MASKING_NOTE = (
 
 
 def shown_verdict(verdict: Verdict, comparison: Comparison) -> Verdict:
-    return verdict if comparison.cohort_spec.public else protected(verdict)
+    return verdict if comparison.shows_counts else protected(verdict)
 
 
 def protected(verdict: Verdict) -> Verdict:

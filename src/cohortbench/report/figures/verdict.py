@@ -137,9 +137,7 @@ def incidence_figure(dataset: str, over_time: OverTime) -> Figure:
         ChartAxis(f"Time ({over_time.unit})", 0, over_time.times[-1]),
         ChartAxis("Cumulative incidence", 0, top, percent=True),
     )
-    caption = (
-        "Patients by the risk that they were given when held out. A table gives the numbers at risk."
-    )
+    caption = "Patients by the risk that they were given when held out. A table gives the numbers at risk."
     return Figure(f"{dataset}-incidence", "Incidence by risk group", caption, Curves(x, y, series[::-1]))
 
 

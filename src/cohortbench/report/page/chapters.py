@@ -115,12 +115,16 @@ def _lead_figure(verdict: Verdict) -> Figure | None:
     if isinstance(model, Unanswered) or model.auc is None:
         return None
     return figures.auc_figure(
-        verdict.dataset, model.auc, model.rivals, winner if isinstance(winner, Winner) else None, is_set_aside(verdict)
+        verdict.dataset,
+        model.auc,
+        model.rivals,
+        winner if isinstance(winner, Winner) else None,
+        is_set_aside(verdict),
     )
 
 
 def _patients(comparison: Comparison) -> Section:
-    cohort, dataset, public = comparison.cohort, comparison.dataset, comparison.cohort_spec.public
+    cohort, dataset, public = comparison.cohort, comparison.dataset, comparison.shows_counts
     reasons: list[list[Value]] = [[name, reason] for name, reason in cohort.left_out.items()]
     tables = [
         outcome_table(cohort, public, f"{dataset}-outcome"),

@@ -132,4 +132,6 @@ def _size(verdict: Verdict, appraisal: Appraisal | None) -> Section:
             learned.instability_figure(name, stability),
         ]
     said = " ".join(big_enough(verdict.events, appraisal.stability if appraisal else None))
-    return Section("Was the cohort big enough?", [*exhibits, size_table(verdict.dataset, verdict.events)], notes=[said])
+    return Section(
+        "Was the cohort big enough?", [*exhibits, size_table(verdict.dataset, verdict.events)], notes=[said]
+    )

@@ -32,8 +32,8 @@ def ratios_table(dataset: str, effects: Effects) -> TextTable:
     ]
     columns = ["Predictor", "Comparison", name + " (95% interval)" * effects.intervals]
     notes = [
-        "Measurements are compared between their quartiles. Any blanks were imputed, which the intervals do not "
-        "allow for."
+        "Measurements are compared between their quartiles. Any blanks were imputed, which the intervals do "
+        "not allow for."
         if effects.intervals
         else "The model is not one shrunken equation, so these are its mean effects over "
         "patients, without intervals."
