@@ -107,6 +107,16 @@ function drawControls(chosen, sorted) {
   part(".setting").textContent = [...filters, sorted ? `Sorted by ${sorted.name}, ${order}.` : ""].join(" ").trim();
 }
 
+// The width that each column needs on paper, as layout.py gives it for the other tables.
+function measureColumns(shown) {
+  const letters = columns.map((column) => {
+    const words = [column.name, ...shown.map(column.text)].flatMap((text) => text.split(/ |(?=\()/));
+    return Math.min(Math.max(...words.map((word) => word.length)), 16) + 2;
+  });
+  columns.forEach((column, at) => column.header.style.setProperty("--letters", letters[at]));
+  board.style.setProperty("--all-letters", letters.reduce((sum, each) => sum + each));
+}
+
 function draw() {
   // The history may hold the setting of an earlier report at this address, with other cells.
   const chosen = choices.filter((facet) => facet.values.includes(setting.chosen[facet.name]));
@@ -116,7 +126,9 @@ function draw() {
   const last = Math.min(setting.first + PAGE, matching.length);
   drawControls(chosen, sorted);
   part("tbody").replaceChildren();
-  for (const cell of matching.slice(setting.first, last)) drawRow(part("tbody"), cell);
+  const shown = matching.slice(setting.first, last);
+  for (const cell of shown) drawRow(part("tbody"), cell);
+  measureColumns(shown);
   const [from, to, all] = [setting.first + 1, last, matching.length].map((count) => count.toLocaleString("en"));
   part("output").textContent = matching.length ? `${from} to ${to} of ${all}` : "No cell matches.";
   part(".previous").disabled = setting.first === 0;
