@@ -19,14 +19,20 @@ import pandas as pd
 from sklearn.metrics import log_loss, roc_auc_score
 from timing import machine
 
+from cohortbench.cohorts.apply import patients_of
+from cohortbench.cohorts.findings import Findings
+from cohortbench.cohorts.readers import read_records
+from cohortbench.config.datasets import Reading
+from cohortbench.models.model_file import read_model
+
 
 def cohortbench(folder: Path, *arguments: str) -> bytes:
     done = subprocess.run([sys.executable, "-m", "cohortbench", *arguments], cwd=folder, capture_output=True)
     return sys.exit(done.stderr.decode()) if done.returncode else done.stdout
 
 
-def developed(development: pd.DataFrame, new: pd.DataFrame, folder: Path) -> tuple[np.ndarray, str, float]:
-    """The new patients' risks, the model's name, and the seconds from the file to the saved model."""
+def developed(development: pd.DataFrame, new: pd.DataFrame, folder: Path) -> tuple:
+    """The new patients' risks, the model's name, the seconds from the file to the saved model, and their points."""
     development.to_csv(folder / "patients.csv", index=False)
     new.drop(columns="event").to_csv(folder / "new.csv", index=False)
     start = time.perf_counter()
@@ -36,18 +42,31 @@ def developed(development: pd.DataFrame, new: pd.DataFrame, folder: Path) -> tup
     seconds = time.perf_counter() - start
     cohortbench(folder, "predict", "my.model", "new.csv", "-o", "risks.csv")
     name = json.loads((folder / "results/main/summary.json").read_text())["patients"]["model"]["name"]
-    return pd.read_csv(folder / "risks.csv").risk.fillna(development.event.mean()).to_numpy(), name, seconds
+    risks = pd.read_csv(folder / "risks.csv").risk.fillna(development.event.mean()).to_numpy()
+    return risks, name, seconds, chart_totals(folder)
+
+
+def chart_totals(folder: Path) -> np.ndarray:
+    """The new patients' points. Without a chart they all have none."""
+    saved = read_model(folder / "my.model")
+    records = read_records((folder / "new.csv").read_bytes(), "new.csv", Reading(), saved.names)
+    x = patients_of(records, saved.columns, saved.reading, Findings(""), saved.names, "{}").x
+    return (
+        chart.totals(x, saved.names).clip(*chart.usual) if (chart := saved.about.points) else np.zeros(len(x))
+    )
 
 
 def measured(file: Path) -> dict:
     frame = pd.read_csv(file)
     half, risks, aucs, names, times = frame.pop("half"), np.empty(len(frame)), [], [], []
+    losses = []
     for each in sorted(set(half)):
         with tempfile.TemporaryDirectory() as folder:
-            risks[half == each], name, seconds = developed(
+            risks[half == each], name, seconds, points = developed(
                 frame[half != each], frame[half == each], Path(folder)
             )
         aucs.append(roc_auc_score(frame.event[half == each], risks[half == each]))
+        losses.append(aucs[-1] - roc_auc_score(frame.event[half == each], points))
         names.append(name)
         times.append(seconds)
     skill = 1 - log_loss(frame.event, risks) / log_loss(frame.event, np.full(len(frame), frame.event.mean()))
@@ -55,6 +74,7 @@ def measured(file: Path) -> dict:
         "cohort": file.stem,
         "auc": np.mean(aucs),
         "skill": skill,
+        "chart loses": np.mean(losses),
         "seconds": np.mean(times),
         "models": ", ".join(names),
     }

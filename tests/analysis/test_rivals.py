@@ -43,7 +43,7 @@ def test_a_simpler_pipeline_is_recommended_only_where_shown_to_be_as_good(tmp_pa
         judged(tmp_path / str(rows), cohort(rows), classifiers=["gaussian_nb"])[1].rivals
         for rows in (3000, 100)
     )
-    assert large.recommended.family == "plain logistic regression"
+    assert large.recommended.family == "ridge logistic regression"
     assert large.recommended.difference.low > -0.02
     assert small.simpler[0].difference.p > 0.05 and small.recommended is None
 

@@ -109,12 +109,12 @@ class Winner:
         return picks_of(self.by_split)
 
 
-# 2. Is it better than plain logistic regression, and than the clinical score?
+# 2. Is it better than ridge logistic regression, and than the clinical score?
 
 
 @dataclass(frozen=True)
 class Rival:
-    """Plain logistic regression or a clinical score, and the winner, on the rows that both can score."""
+    """Ridge logistic regression or a clinical score, and the winner, on the rows that both can score."""
 
     name: str
     clinical: bool
@@ -137,7 +137,7 @@ class Rival:
 class Simpler:
     """The best of a family of simpler pipelines, chosen by nested selection as the winner is."""
 
-    family: str  # such as "plain logistic regression" or "no resampling"
+    family: str  # such as "ridge logistic regression" or "no resampling"
     cell: Candidate
     auc: Interval
     difference: Difference  # in AUC, this minus the winner's
@@ -263,7 +263,7 @@ class Risks:
     calibration: Calibration
     decision: DecisionCurve
     cost: CostCurve
-    baseline_decision: DecisionCurve | None  # of plain logistic regression
+    baseline_decision: DecisionCurve | None  # of ridge logistic regression
     baseline_cost: CostCurve | None
     notes: tuple[str, ...] = ()
 

@@ -35,7 +35,7 @@ def models_by_method(cells: Iterable[Candidate], axis: Axis) -> dict[str, dict[P
 
 
 def controls(comparison: Comparison, axis: Axis) -> dict[Partners, Candidate]:
-    """The models with nothing on the axis. Plain logistic regression is one even where the grid lacks it."""
+    """The models with nothing on the axis. Ridge logistic regression is one even where the grid lacks it."""
     baseline = [comparison.baseline] if comparison.baseline else []
     return models_by_method([*baseline, *comparison.cells], axis).get(NONE, {})
 

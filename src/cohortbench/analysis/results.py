@@ -30,7 +30,7 @@ class Comparison:
 
     @property
     def baseline(self) -> Candidate | None:
-        """Plain logistic regression."""
+        """Ridge logistic regression."""
         return self.companions.get("logistic")
 
     @property

@@ -1,4 +1,4 @@
-"""Is the winner better than plain logistic regression and the clinical scores, and would less do?"""
+"""Is the winner better than ridge logistic regression and the clinical scores, and would less do?"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -18,7 +18,7 @@ from cohortbench.arrays import Floats
 from cohortbench.cohorts.cohort import ClinicalScore
 from cohortbench.config.sections import Metric
 
-PLAIN = "plain logistic regression"
+PLAIN = "ridge logistic regression"
 # Fixed in advance: a search of all simpler cells for one that passes would find one by luck.
 FAMILIES: dict[str, Callable[[Candidate], bool]] = {
     "logistic regression without resampling": lambda each: each.is_logistic and not each.resamples,
@@ -91,7 +91,7 @@ class RivalComparison:
 def rivals_of(
     comparison: Comparison, metric: Metric, nested: Predicted, assessment: Assessment
 ) -> tuple[tuple[Rival, ...], tuple[str, ...]]:
-    """Plain logistic regression and the clinical scores, and a reason for each that cannot be compared."""
+    """Ridge logistic regression and the clinical scores, and a reason for each that cannot be compared."""
     clinical = (_clinical(each, nested, assessment) for each in comparison.cohort.scores)
     found = [_logistic(comparison, metric, nested, assessment), *clinical]
     rivals = [each for each in found if isinstance(each, Rival)]
@@ -107,9 +107,9 @@ def _logistic(
 ) -> Rival | str:
     baseline = comparison.baseline
     if baseline is None:
-        return "A paper's design has no plain logistic regression to compare with."
+        return "A paper's design has no ridge logistic regression to compare with."
     if not baseline.ok:
-        return f"Plain logistic regression has no score: {baseline.record.reason}"
+        return f"Ridge logistic regression has no score: {baseline.record.reason}"
     plain = predicted(baseline, comparison.splits)
     rival = _rival(PLAIN, plain.scores, nested, assessment)
     if all(cell.same_as(baseline) for cell in nested.cells):

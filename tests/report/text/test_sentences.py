@@ -35,7 +35,7 @@ def test_a_rival_is_beaten_only_by_the_adjusted_p_value(found, difference, p_hol
     rival = replace(found.rivals.rivals[0], difference=change, p_holm=p_holm, is_winner=False)
     answer = brief(replace(found, rivals=replace(found.rivals, rivals=(rival,)))).answers[1]
     assert answer.short == short
-    assert answer.text.startswith(f"{claim} plain logistic regression")
+    assert answer.text.startswith(f"{claim} ridge logistic regression")
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_a_winner_that_no_split_picked_is_not_passed_off_as_their_pick(found, re
     which, better, *_ = brief(replace(found, winner=winner, rivals=rivals)).answers
     assert "in 0 of 6 repeats of the search" in which.text
     assert better.short == "No gain was shown."
-    assert better.text.startswith("Every repeat of the search picked plain logistic regression")
+    assert better.text.startswith("Every repeat of the search picked ridge logistic regression")
 
 
 def test_beating_a_clinical_score_does_not_hide_that_the_winner_is_plain(found, reports):
@@ -108,7 +108,7 @@ def test_beating_a_clinical_score_does_not_hide_that_the_winner_is_plain(found, 
     logistic, clinical = found.rivals.rivals
     rivals = replace(found.rivals, rivals=(replace(logistic, is_winner=True), clinical))
     answer = brief(replace(found, winner=winner, rivals=rivals)).answers[1]
-    assert answer.text.startswith("The winner is plain logistic regression.")
+    assert answer.text.startswith("The winner is ridge logistic regression.")
 
 
 @pytest.mark.parametrize(
@@ -116,10 +116,10 @@ def test_beating_a_clinical_score_does_not_hide_that_the_winner_is_plain(found, 
     [
         (
             {"cost": 4},
-            "cost per patient at 4:1 minus that of plain logistic regression cut at a risk of 20% is",
+            "cost per patient at 4:1 minus that of ridge logistic regression cut at a risk of 20% is",
         ),
-        ("f1", "F1 minus that of plain logistic regression cut at a risk of 50% is"),
-        ("brier", "Brier score minus that of plain logistic regression is"),
+        ("f1", "F1 minus that of ridge logistic regression cut at a risk of 50% is"),
+        ("brier", "Brier score minus that of ridge logistic regression is"),
     ],
 )
 def test_the_studys_own_metric_is_given_with_the_rivals_cut_off(tmp_path, metric, said):

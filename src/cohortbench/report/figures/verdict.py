@@ -18,7 +18,7 @@ from cohortbench.report.text.wording import decimal, heading
 
 WINNER, BASELINE = COLOURS[:2]
 MODEL, NESTED = "Recommended model", "Search's winner"
-LOGISTIC = "Plain logistic regression"
+LOGISTIC = "Ridge logistic regression"
 MOST_ROWS = 25
 MOST_LINES = 5
 
