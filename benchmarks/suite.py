@@ -32,7 +32,7 @@ def cohortbench(folder: Path, *arguments: str) -> bytes:
 
 
 def developed(development: pd.DataFrame, new: pd.DataFrame, folder: Path) -> tuple:
-    """The new patients' risks, the model's name, the seconds from the file to the saved model, and their points."""
+    """New patients' risks, the model's name, the seconds from file to saved model, and their points."""
     development.to_csv(folder / "patients.csv", index=False)
     new.drop(columns="event").to_csv(folder / "new.csv", index=False)
     start = time.perf_counter()

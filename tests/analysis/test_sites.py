@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
-from scipy.special import expit, logit
+from scipy.special import expit, logit, stdtrit
 from sklearn.metrics import recall_score, roc_auc_score
 
 from cohortbench.analysis.calibration import calibration, smooth_calibration
@@ -45,8 +45,16 @@ def test_pooling_matches_metafor(case):
     given = np.array(theirs["y"]), np.array(theirs["v"])
     ours = random_effects(*given)
     assert between_variance(*given) == approx(theirs["between"], abs=1e-7)
-    assert [*ends(ours.mean), *ends(ours.at_new_site)[1:]] == approx(theirs["mean"] + theirs["new"], abs=1e-6)
+    assert ends(ours.mean) == approx(theirs["mean"], abs=1e-6)
+    assert ours.at_new_site.low < theirs["new"][0] and theirs["new"][1] < ours.at_new_site.high
     assert p_alike(*given) == approx(theirs["p"], abs=1e-8)
+
+
+def test_the_range_for_a_new_site_is_students_when_each_site_is_known_exactly():
+    estimates = np.array([0.9, 1.4, 0.6, 1.1, 1.2, 0.3])
+    reach = stdtrit(4, 0.975) * np.sqrt(6 * estimates.var() / 4 * (1 + 1 / 6))
+    new = random_effects(estimates, np.full(6, 1e-8)).at_new_site
+    assert ends(new) == approx(estimates.mean() + reach * np.array([0, -1, 1]), abs=1e-3)
 
 
 def test_calibration_matches_rms():
