@@ -151,8 +151,8 @@ def test_an_external_outcome_is_taken_at_the_same_horizon(tmp_path):
     theirs = np.where((other.died == "Yes") & (PAIRS < 10), 100, 500)
     cohort = read(path, external=external(tmp_path, other.assign(days=theirs)), time="days", horizon=365)
     assert cohort.y[80:].tolist() == (theirs == 100).tolist()
-    cohort = read(path, external=external(tmp_path, other), time="days", horizon=365)
-    assert "the state at the horizon already" in notes(cohort)
+    cohort = read(path, external=external(tmp_path, other, outcome_at_horizon=True), time="days", horizon=365)
+    assert "the state at the horizon" in notes(cohort)
 
 
 def test_an_external_column_in_other_units_is_named(tmp_path):

@@ -77,6 +77,7 @@ class Horizon:
     unit: str  # such as "days"; empty where nothing says
     column: str
     dropped: int = 0  # patients censored before it and left out
+    typical_time: float | None = None  # the median of the column, rounded so that it is no patient's
 
     @property
     def shown(self) -> str:
@@ -112,6 +113,7 @@ class Cohort:
     exclusions: tuple[tuple[int, str], ...] = ()  # rows left out: how many, and which
     horizon: Horizon | None = None
     censoring_by: tuple[CensoringColumn, ...] = ()
+    event_is_no: bool = False  # as in survived = no
 
     @property
     def y(self) -> NDArray[np.int64]:

@@ -1,4 +1,4 @@
-"""External cohorts, read into the columns and levels of the development cohort."""
+"""The rows that each file gives to a cohort, and whether an external file's are new."""
 
 from dataclasses import dataclass
 
@@ -30,46 +30,6 @@ class SourceRows:
     @property
     def patients(self) -> Values | None:
         return self.records.find(self.settings.group) if self.settings.group else None
-
-
-def inherit(own: Dataset, rows: SourceRows) -> Dataset:
-    """An external file's settings, with the development cohort's where it gives none of its own."""
-    development, outcome = rows.settings, rows.records.columns[rows.outcome.name]
-    # Without `positive` the event is yes, which would reverse an outcome such as survived = no.
-    is_no = (
-        rows.records.find(own.outcome or "") is outcome and outcome.among([False])[rows.outcome.y == 1].all()
-    )
-    return own.model_copy(
-        update={
-            "positive": own.positive or ((False,) if is_no else ()),
-            "missing": development.missing | own.missing,
-            "recode": development.recode | own.recode,
-            "range": development.range | own.range,
-            "group": own.group or development.group,
-            "scores": development.scores | own.scores,
-        }
-    )
-
-
-def at_same_horizon(own: Dataset, development: Dataset, records: Records, findings: Findings) -> Dataset:
-    """Death at any time is another outcome than death within a year."""
-    if own.time or not development.time:
-        return own
-    if records.find(development.time) is None:
-        findings.notes.append(
-            f"It has no '{development.time}', so its outcome is taken to be the state at the horizon already."
-        )
-        return own
-    censored = own.censored if "censored" in own.model_fields_set else development.censored
-    taken = {key: getattr(development, key) for key in ("time", "horizon", "time_unit")}
-    # Only a value that this file has can be asked of it.
-    status = records.find(own.outcome or "")
-    competing = development.competing and tuple(
-        each for each in development.competing if status is not None and status.among([each]).any()
-    )
-    if development.competing and not competing:
-        competing = None  # it may call them otherwise, and then has to say so
-    return own.model_copy(update=taken | {"censored": censored, "competing": competing})
 
 
 def check_independent(development: SourceRows, external: SourceRows, findings: Findings) -> None:

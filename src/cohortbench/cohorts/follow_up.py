@@ -9,14 +9,17 @@ from cohortbench.arrays import Flags, Floats
 from cohortbench.cohorts.cohort import Categories, Horizon
 from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.records import Records
+from cohortbench.cohorts.spans import rounded
 from cohortbench.cohorts.values import Values
 from cohortbench.config.datasets import Dataset
 from cohortbench.errors import UserError, unknown
+from cohortbench.limits import FEWEST_SHOWN
 from cohortbench.metrics.censoring import Hazard
 from cohortbench.outcomes import CENSORED, COMPETING, EVENT, FollowUp, Outcome
 from cohortbench.words import counted, listing
 
 FEWEST_REACHING, LEAST_UNCENSORED = 10, 0.05  # at the horizon; fewer would stand for too many
+DAYS_IN = {"hours": 1 / 24, "days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 _UNIT = re.compile(r"(?<![a-z])(hour|day|week|month|year)s?(?![a-z])", re.IGNORECASE)
 
 
@@ -26,15 +29,15 @@ def read_follow_up(
     """The rows that stay, and their outcome. It is binary unless the censored are to be weighed for."""
     assert settings.time and settings.horizon
     time = _checked_time(records, settings)
-    label = next((text for name, text in settings.labels.items() if records.find(name) is time), time.label)
-    named = _UNIT.search(f"{label} {time.name}")
-    unit = settings.time_unit or (f"{named[1].lower()}s" if named else "")
     competing = _competing(column, event, time.numbers < settings.horizon, settings)
     outcome = FollowUp.of(
         time.numbers / settings.horizon, np.select([event, competing], [EVENT, COMPETING], CENSORED)
     )
     early = ~outcome.known & ~time.blank
-    horizon = Horizon(settings.horizon, unit, time.name, int(early.sum()) * (settings.censored == "drop"))
+    dropped = int(early.sum()) * (settings.censored == "drop")
+    horizon = Horizon(
+        settings.horizon, unit_of(settings, records), time.name, dropped, typical_time(time.numbers)
+    )
     ends = (
         (event, "The event is"),
         (competing, "it is ruled out by"),
@@ -58,6 +61,29 @@ def read_follow_up(
     )
     kept = ~early & ~time.blank
     return records.take(kept), Outcome(outcome.event[kept]), horizon
+
+
+def unit_in(text: str) -> str:
+    """The key of `DAYS_IN` that a name or a label mentions; empty if none."""
+    return f"{named[1].lower()}s" if (named := _UNIT.search(text)) else ""
+
+
+def unit_of(settings: Dataset, records: Records) -> str:
+    """Of the follow-up time, by `time_unit`, the column's label or its name; empty where nothing says."""
+    time = records.column(settings.time or "", "time")
+    return settings.time_unit or unit_in(f"{label_of(time, settings, records)} {time.name}")
+
+
+def label_of(values: Values, settings: Dataset, records: Records) -> str:
+    return next(
+        (text for name, text in settings.labels.items() if records.find(name) is values), values.label
+    )
+
+
+def typical_time(times: Floats) -> float | None:
+    """The rounded median of the times above 0, which is 0 in any unit. None with too few to hide among."""
+    times = times[times > 0]
+    return rounded(float(np.median(times))) if len(times) >= 2 * FEWEST_SHOWN else None
 
 
 def states(outcome: Outcome, horizon: Horizon) -> Categories:

@@ -7,21 +7,21 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from cohortbench.cohorts.apply import patients_of, prepared
 from cohortbench.cohorts.censoring_columns import censoring_columns, without_unreached
 from cohortbench.cohorts.checks.duplicates import group_copies
-from cohortbench.cohorts.checks.identifiers import ask_for_group, named_as_patient, read_groups, renumbered
+from cohortbench.cohorts.checks.identifiers import ask_for_group, read_groups, renumbered
 from cohortbench.cohorts.checks.leaks import check_leaks
+from cohortbench.cohorts.checks.names import check_names
 from cohortbench.cohorts.checks.patients import find_patient_column
-from cohortbench.cohorts.checks.unknowns import check_unknowns
 from cohortbench.cohorts.cleaning.events import joined
 from cohortbench.cohorts.cleaning.settings import cleaned, within_range
 from cohortbench.cohorts.clinical_scores import read_scores
 from cohortbench.cohorts.cohort import Categories, CensoringColumn, Cohort, Column, Horizon
 from cohortbench.cohorts.columns import Predictors, choose_predictors
-from cohortbench.cohorts.external import SourceRows, at_same_horizon, check_independent, inherit
+from cohortbench.cohorts.external import SourceRows, check_independent
 from cohortbench.cohorts.findings import FOLLOW_UP_TIME, Findings
 from cohortbench.cohorts.follow_up import supports
+from cohortbench.cohorts.other import Development, read_other
 from cohortbench.cohorts.outcome import read_outcome
 from cohortbench.cohorts.partition import (
     DEVELOPMENT,
@@ -33,21 +33,14 @@ from cohortbench.cohorts.partition import (
 from cohortbench.cohorts.pooling import pooled_columns, pooled_sites
 from cohortbench.cohorts.readers import file_bytes, read_records
 from cohortbench.cohorts.records import Records
-from cohortbench.cohorts.spans import with_spans
 from cohortbench.cohorts.subgroups import read_subgroups, stacked
 from cohortbench.cohorts.values import Values
-from cohortbench.config.datasets import EVERY_COLUMN, Dataset
 from cohortbench.errors import UserError
 from cohortbench.outcomes import FollowUp
 from cohortbench.outcomes import joined as joined_outcomes
 from cohortbench.plan.cohort_specs import CohortSpec
 from cohortbench.plan.sources import Source, joint_digest
 from cohortbench.words import listing
-
-_NAMING = (
-    *("predictors", "drop", "keep", "always_keep", "numeric", "nominal", "ordinal"),
-    *("range", "missing", "recode", "labels", "censoring_by"),
-)
 
 
 def load(cohort_spec: CohortSpec) -> Cohort:
@@ -56,9 +49,16 @@ def load(cohort_spec: CohortSpec) -> Cohort:
     development, columns, sides = _development(cohort_spec, findings)
     parts = [development]
     for source in cohort_spec.external:
+        summary = Development.summing_up(
+            development.settings,
+            columns,
+            development.x,
+            development.outcome.event_is_no,
+            development.outcome.horizon,
+        )
         theirs = Findings(f"External cohort '{source.name}'")
         with theirs.collecting():
-            parts += _external(source, development, with_spans(columns, development.x), theirs)
+            parts += _external(source, development, summary, theirs)
         findings.absorb(theirs)
     if cohort_spec.external:
         names = (DEVELOPMENT, *(part.name for part in parts[1:]))
@@ -86,6 +86,7 @@ def load(cohort_spec: CohortSpec) -> Cohort:
         columns=columns,
         outcome_name=development.outcome.name,
         outcome_values=stacked([part.outcome.labels for part in parts]),
+        event_is_no=development.outcome.event_is_no,
         external_rows=extra,
         groups=groups,
         partition=sides,
@@ -107,9 +108,10 @@ def _development(
 ) -> tuple[SourceRows, tuple[Column, ...], Categories | None]:
     source, settings = cohort_spec.source, cohort_spec.source.settings
     with findings.collecting():
+        settings.check_follow_up()
         records = _read(source, settings.nominal)
     findings.stop_on_problems()
-    _check_names(records, settings, findings)
+    check_names(records, settings, findings)
     records = cleaned(records, settings, findings, settings.numeric, [*settings.nominal, *settings.ordinal])
     dropped, listed = records.spelt(settings.drop), records.spelt([*settings.predictors, settings.outcome])
     records = joined(
@@ -204,35 +206,18 @@ def _check_patients(
 
 
 def _external(
-    source: Source, development: SourceRows, columns: tuple[Column, ...], findings: Findings
+    source: Source, own: SourceRows, development: Development, findings: Findings
 ) -> list[SourceRows]:
     """The external cohort's rows, or nothing after a problem."""
-    settings = inherit(source.settings, development)
-    records = _read(source, [column.name for column in columns if column.kind == "nominal"])
-    _check_names(records, source.settings, findings)
-    records = prepared(records, columns, settings, settings.outcome, findings)
-    settings = at_same_horizon(settings, development.settings, records, findings)
-    records, outcome = read_outcome(records, settings, findings, every_positive=False, public=source.public)
-    vouched = source.settings.keep
-    aligned = patients_of(
-        records, columns, settings, findings, vouched, "list '{}' under this dataset's `keep`"
+    records = _read(source, [column.name for column in development.columns if column.kind == "nominal"])
+    how = "list '{}' under this dataset's `keep`"
+    found = read_other(
+        source.name, records, source.settings, development, findings, how, public=source.public
     )
-    x, records = aligned.x, within_range(records, settings, Findings(""))
-    findings.notes += aligned.notes()
-    kept = records.spelt([*settings.keep, *development.settings.keep])
-    settled = kept | records.spelt(settings.range)
-    for name in sorted(records.spelt(doubt.column for doubt in aligned.doubts)):
-        check_unknowns(records.columns[name], True, name in settled, findings)
-    if outcome is None or not columns:
+    if found is None:
         return []
-    patients = [values for values in records.columns.values() if named_as_patient(values)]
-    group = settings.group if records.spelt([settings.group]) else None
-    groups = read_groups(records, group, [values for values in patients if values.name not in kept], findings)
-    part = SourceRows(
-        source.name, settings, records, outcome, x, group_copies(x, outcome.y, groups, findings)
-    )
-    check_independent(development, part, findings)
-    return [part]
+    check_independent(own, found[0], findings)
+    return [found[0]]
 
 
 def _read(source: Source, nominal: Sequence[str]) -> Records:
@@ -254,17 +239,6 @@ def _read(source: Source, nominal: Sequence[str]) -> Records:
     sites = tuple(path.stem for path in source.paths)
     site = Values("site", np.full(len(records), np.nan), sites, np.repeat(np.arange(len(sites)), sizes))
     return replace(records, columns=records.columns | {"site": site})
-
-
-def _check_names(records: Records, settings: Dataset, findings: Findings) -> None:
-    """Every column that a setting names must be in the file."""
-    named = {"group": [settings.group] if settings.group else []}
-    for setting in _NAMING:
-        named[setting] = [name for name in getattr(settings, setting) if name != EVERY_COLUMN]
-    for setting, names in named.items():
-        for name in names:
-            with findings.collecting():
-                records.column(name, setting)
 
 
 def _stacked_groups(parts: list[SourceRows]) -> NDArray[np.int64] | None:

@@ -30,6 +30,7 @@ class OutcomeColumn:
     values: Outcome
     labels: Categories
     horizon: Horizon | None
+    event_is_no: bool
 
     @property
     def y(self) -> NDArray[np.int64]:
@@ -58,6 +59,7 @@ def read_outcome(
         column = records.columns[column.name]
         event = _events(column, settings, every_positive)
         labels, meaning = _meaning(column, event, public)
+        event_is_no = bool(column.among([False])[event].all())
         outcome, horizon = Outcome(event.astype(np.int64)), None
         if settings.time:
             records, outcome, horizon = read_follow_up(records, column, event, settings, findings)
@@ -70,7 +72,7 @@ def read_outcome(
                 f"values {listing(column.labels.names)}. Both events and non-events are needed; check "
                 "`positive`."
             )
-        return records, OutcomeColumn(column.name, outcome, labels, horizon)
+        return records, OutcomeColumn(column.name, outcome, labels, horizon, event_is_no)
     return records, None
 
 

@@ -33,7 +33,7 @@ def span_of(column: Floats) -> Span | None:
     possible = _outward(min(bottom, values[0]), max(top, values[-1] + width), width / 5)
     possible = min(possible[0], usual[0]), max(possible[1], usual[1])
     outer = max(len(values) // 20, FEWEST_SHOWN)
-    return Span(_rounded(median), (_rounded(values[outer - 1]), _rounded(values[-outer])), usual, possible)
+    return Span(rounded(median), (rounded(values[outer - 1]), rounded(values[-outer])), usual, possible)
 
 
 def with_spans(columns: Sequence[Column], x: Floats) -> tuple[Column, ...]:
@@ -86,14 +86,14 @@ def other_units(name: str, column: Floats, span: Span) -> str:
     telling = values[values != 0] if np.count_nonzero(values) >= 2 * FEWEST_FOR_UNITS else values
     if not rescaled(values[:, None], development)[0] and impossible(telling, span).mean() <= 0.5:
         return ""
-    low, high = (_rounded(each) for each in np.quantile(values, [0.05, 0.95]))
+    low, high = (rounded(each) for each in np.quantile(values, [0.05, 0.95]))
     return (
         f"'{name}' seems to be in other units: its values run from about {low:g} to {high:g}, but from "
         f"{span.typical[0]:g} to {span.typical[1]:g} in the development cohort."
     )
 
 
-def _rounded(value: float) -> float:
+def rounded(value: float) -> float:
     return float(f"{value:.2g}")
 
 

@@ -1,7 +1,7 @@
 """The settings of one entry under `datasets`."""
 
 import codecs
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from itertools import combinations
 from typing import Annotated, Any, Literal, Self
@@ -112,6 +112,7 @@ class Dataset(Reading):
     censored: Literal["weight", "drop", "stop"] = "weight"
     competing: Annotated[tuple[Value, ...], BeforeValidator(listed)] | None = None
     censoring_by: Names = ()
+    outcome_at_horizon: bool = False
     group: str | None = None
     predictors: Names = ()
     drop: Names = ()
@@ -133,13 +134,21 @@ class Dataset(Reading):
             raise ConfigError("The key 'outcome' is required: name the column to predict.")
         if (self.time is None) != (self.horizon is None):
             raise ConfigError("`time` (the follow-up column) and `horizon` (in its unit) go together.")
-        for key in ("competing", "censoring_by", "time_unit"):
-            if getattr(self, key) and self.time is None:
-                raise ConfigError(f"`{key}` needs `time` (the follow-up column) and `horizon`.", (key,))
+        if self.time and self.outcome_at_horizon:
+            raise ConfigError(
+                "Give either `time` (the follow-up column) or `outcome_at_horizon`.", ("outcome_at_horizon",)
+            )
+        self.check_follow_up(["censoring_by"])
         for one, other in _EXCLUSIVE:
             if both := [name for name in getattr(self, one) if name in getattr(self, other)]:
                 raise ConfigError(f"'{both[0]}' is under both `{one}` and `{other}`. Choose one.", (other,))
         return self
+
+    def check_follow_up(self, keys: Iterable[str] = ("competing", "time_unit")) -> None:
+        """By default those that wait until the file is read, as an external cohort may inherit `time`."""
+        for key in keys:
+            if getattr(self, key) and self.time is None:
+                raise ConfigError(f"`{key}` needs `time` (the follow-up column) and `horizon`.", (key,))
 
     @property
     def reading(self) -> Reading:
