@@ -1,6 +1,5 @@
 import csv
 import json
-import shutil
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,10 +15,6 @@ from cohortbench.workflow.folders import owner_of
 from tests.runs import compute, write_cohort
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "a|b", "%_&", "$x$", "créatinine", "_hidden"]
-QUIET = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
-    *("--disable-component-update", "--disable-sync"),
-]
 
 
 @dataclass
@@ -121,30 +116,3 @@ def reports(tmp_path_factory):
         patch.syspath_prepend(folder)
         plan = compute(config, folder)
     return {name: Report(plan, name) for name in plan.studies}
-
-
-@pytest.fixture(scope="session")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium on the PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a file. The test fails if the page logs anything, raises, shows a dialog or requests anything."""
-    pages, trouble = [], []
-
-    def open_page(path, **options):
-        pages.append(page := browser.new_page(**options))
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda what: trouble.append(str(what)))
-        page.on("request", lambda request: request.is_navigation_request() or trouble.append(request.url))
-        page.goto(path.as_uri())
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert trouble == []

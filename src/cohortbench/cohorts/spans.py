@@ -10,7 +10,7 @@ from cohortbench.arrays import Flags, Floats
 from cohortbench.cohorts.cohort import Column, Span
 from cohortbench.limits import FEWEST_SHOWN
 
-_NINES = (99, 999, 9999, 99999, 99.9, 999.9)
+NINES = (99, 999, 9999, 99999, 99.9, 999.9)  # as codes for missing
 FEWEST_FOR_UNITS = 5  # values; fewer are judged one by one
 
 
@@ -45,7 +45,7 @@ def with_spans(columns: Sequence[Column], x: Floats) -> tuple[Column, ...]:
 
 
 def impossible(values: Floats, span: Span) -> Flags:
-    coded = np.isin(np.abs(values), _NINES) & (
+    coded = np.isin(np.abs(values), NINES) & (
         (values > 2 * span.usual[1]) | (values < span.usual[0] - np.ptp(span.usual))
     )
     return (values < span.possible[0]) | (values > span.possible[1]) | coded

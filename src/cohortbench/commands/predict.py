@@ -1,5 +1,6 @@
 """`cohortbench predict`: risks and classes for new patients."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -21,6 +22,7 @@ def predict_file(
     output: Path | None,
     id_column: str | None = None,
     same_units: Collection[str] = (),
+    reasons: bool = False,
     **layout: str | None,
 ) -> None:
     """`layout` has the new file's own `encoding`, `sheet`, `separator` and `decimal`."""
@@ -34,7 +36,7 @@ def predict_file(
     )
     nominal = [column.name for column in saved.columns if column.kind == "nominal"]
     records = read_records(file_bytes(file), file.name, reading, saved.names, verbatim=True, nominal=nominal)
-    risks = risks_of(saved, records, file.name, same_units)
+    risks = risks_of(saved, records, file.name, same_units, reasons)
     columns: dict[str, list[Value]] = {"row": risks.records.row_numbers.tolist()}
     if id_column:
         ids = risks.records.column(id_column, "--id")
@@ -64,4 +66,4 @@ def _holds_risks(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         header = file.readline(10_000)
-    return not header or header.rstrip().removesuffix(b",warning").endswith(b",risk,class,blanks")
+    return not header or bool(re.search(rb",risk,class,blanks(,warning(,reasons)?)?$", header.rstrip()))

@@ -1,6 +1,7 @@
 """Training rows as a table that owes nothing to the test rows or to the file's column order."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from cohortbench.cohorts.cohort import Cohort
 from cohortbench.engine.splits import Training
 from cohortbench.engine.weighing import weights_of
 from cohortbench.methods.base import Transform
-from cohortbench.methods.features import Features
+from cohortbench.methods.sums import Sums
 from cohortbench.methods.table import Table
 
 
@@ -28,16 +29,11 @@ class Arrangement(Transform):
     def apply(self, x: Floats) -> Floats:
         return _recode(x, self.recoded, self.codes).take(self.order, axis=1)
 
-    def makes(self, given: Features) -> Features:
-        seen = {
-            at: tuple(
-                level for level, code in zip(given[at].levels, codes, strict=False) if not np.isnan(code)
-            )
-            for at, codes in zip(self.recoded, self.codes, strict=True)
-        }
-        return [
-            replace(given[at], levels=seen[at]) if at in seen else given[at] for at in self.order.tolist()
-        ]
+    def makes(self, given: Sums) -> Sums:
+        made = list(given)
+        for at, codes in zip(self.recoded, self.codes, strict=True):
+            made[at] = given[at].by_level(partial(_looked_up, codes))
+        return [made[at] for at in self.order]
 
     def of_columns(self, columns: Ints) -> tuple[Ints, "Arrangement"]:
         """The input columns that these output columns need, and the arrangement of those alone."""
@@ -80,5 +76,9 @@ def _recode(x: Floats, columns: tuple[int, ...], codes: tuple[Floats, ...]) -> F
     x = x.copy() if columns else x
     for at, lookup in zip(columns, codes, strict=True):
         known = ~np.isnan(x[:, at])
-        x[known, at] = lookup[x[known, at].astype(np.int64)]
+        x[known, at] = _looked_up(lookup, x[known, at])
     return x
+
+
+def _looked_up(lookup: Floats, codes: Floats) -> Floats:
+    return lookup[codes.astype(np.int64)]

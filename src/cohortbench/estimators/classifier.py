@@ -1,9 +1,12 @@
 """A classifier, with its resampling, tuning and calibration, as a scikit-learn estimator."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
@@ -11,10 +14,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from cohortbench.arrays import Floats
 from cohortbench.estimators.fitting import Estimator
+from cohortbench.estimators.learned import linear_terms, names_of, shares_of_gain
 from cohortbench.estimators.outcomes import read_weights
 from cohortbench.estimators.parameters import chosen
 from cohortbench.methods import stages
-from cohortbench.methods.base import Imputed
+from cohortbench.methods.base import Classifier, Imputed
 from cohortbench.methods.build import build_learner
 from cohortbench.methods.sharing import Memo, sharing
 from cohortbench.specs.choices import Choice
@@ -37,6 +41,8 @@ class CohortClassifier(ClassifierMixin, Estimator):
     - `classes_`, `n_features_in_` and, for a DataFrame, `feature_names_in_`
     - `cut_`: the risk or margin of the event above which `predict` gives the event
     - `best_params_`: the options that `tune` chose
+    - `coef_` and `intercept_`, if it is linear: a Series by name, in the columns' own units
+    - `feature_importances_`, if it is not and has a measure of its own: a Series by name
     - `model_`: the fitted model, which scores coded rows
     - `notes_`: what a cell would list as its warnings
     """
@@ -65,9 +71,46 @@ class CohortClassifier(ClassifierMixin, Estimator):
             learner = replace(learner, blanks=imputer is None)
             model = stages.fit(train, learner)
             self.model_ = model if imputer is None else Imputed(imputer, model)
-            best = classifier.candidates()[learner.candidates.index(learner.chosen(train))]
+            best = classifier.candidates()[learner.candidates.index(tuned := learner.chosen(train))]
             self.best_params_ = {key: getattr(value, "label", value) for key, value in best.given}
+        # Measuring costs another fit, so it waits until it is asked for.
+        measures = type(tuned).importance is not Classifier.importance and not classifier.is_own
+        self._measure: Callable[[], Floats | None] | None = (
+            partial(replace(learner, candidates=(tuned,)).importance, train) if measures else None
+        )
         return self
+
+    @property
+    def coef_(self) -> pd.Series:
+        """Of the log odds, or the margin, of `classes_[1]`. A level's is against the column's first."""
+        return self._linear()[1]
+
+    @property
+    def intercept_(self) -> float:
+        return self._linear()[0]
+
+    @cached_property
+    def feature_importances_(self) -> pd.Series:
+        """What the selector `importance` ranks by; for XGBoost, each column's share of the gain."""
+        check_is_fitted(self)
+        if hasattr(self, "coef_"):
+            raise AttributeError
+        if (found := self._measure() if self._measure else shares_of_gain(self.model_)) is None:
+            raise AttributeError
+        return pd.Series(found, names_of(self._header))
+
+    def _linear(self) -> tuple[float, pd.Series]:
+        check_is_fitted(self)
+        if (found := linear_terms(self.model_, self._header)) is None:
+            raise AttributeError
+        return found if self._labels.event else (-found[0], -found[1])
+
+    def __getstate__(self) -> dict[str, Any]:
+        """With the importances in place of the training rows, which must not travel with a model."""
+        if vars(self).get("_measure") is None:
+            return super().__getstate__()
+        hasattr(self, "feature_importances_")  # which caches them
+        return super().__getstate__() | {"_measure": None}
 
     def predict(self, X: Any) -> NDArray[Any]:
         is_event = self._scores(X) > self.cut_
@@ -89,6 +132,12 @@ class CohortClassifier(ClassifierMixin, Estimator):
         if key == "predict_proba":
             raise AttributeError(
                 f"{self.name} gives margins, not risks. Use decision_function, or add calibrate='platt'."
+            )
+        if key in ("coef_", "intercept_", "feature_importances_"):
+            check_is_fitted(self)
+            raise AttributeError(
+                f"This {self.name} has no {key}. Linear models have coef_; additive, cart, random_forest and "
+                "xgboost have feature_importances_. For any other, use scikit-learn's permutation_importance."
             )
         return super().__getattr__(key)
 

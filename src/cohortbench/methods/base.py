@@ -9,7 +9,8 @@ from typing import Any, Self, TypedDict
 import numpy as np
 
 from cohortbench.arrays import Floats, Ints
-from cohortbench.methods.features import Features, Terms
+from cohortbench.methods.formula import Formula, Mean
+from cohortbench.methods.sums import NoFormula, Sums
 from cohortbench.methods.table import Table
 from cohortbench.specs import REGISTRY
 from cohortbench.specs.declare import Ability, OutcomeKind, Spec
@@ -48,9 +49,9 @@ class Model(Fitted, ABC):
     def score(self, x: Floats) -> Floats:
         """P(event) for each row or, from a classifier without probabilities, a margin."""
 
-    def terms(self, given: Features) -> Terms | None:
-        """The model as an equation in the given columns, if it is a sum of terms."""
-        return None
+    def formula(self, given: Sums) -> Formula:
+        """`score` written out, where `given` says what its columns hold."""
+        raise NoFormula
 
 
 class Transform(Fitted, ABC):
@@ -58,9 +59,9 @@ class Transform(Fitted, ABC):
     def apply(self, x: Floats) -> Floats:
         """The rows in their new columns."""
 
-    @abstractmethod
-    def makes(self, given: Features) -> Features:
-        """The new columns, each with its name and the patient's columns that it needs."""
+    def makes(self, given: Sums) -> Sums:
+        """`apply` written out, where `given` says what its columns hold."""
+        raise NoFormula
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,7 @@ class Steps(Transform):
             x = step.apply(x)
         return x
 
-    def makes(self, given: Features) -> Features:
+    def makes(self, given: Sums) -> Sums:
         for step in self.steps:
             given = step.makes(given)
         return given
@@ -81,8 +82,13 @@ class Steps(Transform):
 class Imputer(Transform):
     """Fills blanks, and leaves the columns as they are. `apply` gives one version of each row."""
 
-    def makes(self, given: Features) -> Features:
+    def makes(self, given: Sums) -> Sums:
         return given
+
+    @property
+    @abstractmethod
+    def candidates(self) -> Floats:
+        """A rising line for each column, of the values that a blank can become."""
 
     @abstractmethod
     def of_columns(self, columns: Ints) -> Self:
@@ -116,8 +122,8 @@ class Prepared(Model):
     def score(self, x: Floats) -> Floats:
         return self.model.score(self.transform.apply(x))
 
-    def terms(self, given: Features) -> Terms | None:
-        return self.model.terms(self.transform.makes(given))
+    def formula(self, given: Sums) -> Formula:
+        return self.model.formula(self.transform.makes(given))
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,8 +137,8 @@ class Imputed(Model):
         filled, owners = self.imputer.versions(x)
         return mean_by_row(self.model.score(filled), owners)
 
-    def terms(self, given: Features) -> Terms | None:
-        return self.model.terms(given)
+    def formula(self, given: Sums) -> Formula:
+        return self.model.formula(given).then(Mean())
 
 
 class SelectionDetails(TypedDict, total=False):
@@ -166,7 +172,7 @@ class Selection(Transform):
         kept = x.take(self.columns, axis=1)
         return kept if self.projection is None else np.hstack([kept, self.projection.apply(x)])
 
-    def makes(self, given: Features) -> Features:
+    def makes(self, given: Sums) -> Sums:
         return [
             *(given[at] for at in self.columns),
             *(self.projection.makes(given) if self.projection else ()),

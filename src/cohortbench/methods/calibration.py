@@ -7,8 +7,9 @@ import numpy as np
 
 from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Fitted, Model
-from cohortbench.methods.features import Features, Terms
+from cohortbench.methods.formula import Bounds, Formula, Logistic, Lookup, Recalibration
 from cohortbench.methods.odds import expit, logit
+from cohortbench.methods.sums import Sums
 from cohortbench.methods.table import Table
 
 LIMIT = 1e-6
@@ -19,6 +20,10 @@ class RiskMap(Fitted, ABC):
     @abstractmethod
     def apply(self, scores: Floats) -> Floats:
         """The risk that each score stands for."""
+
+    @abstractmethod
+    def after(self, scores: Formula) -> Formula:
+        """`apply` written out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +36,11 @@ class Platt(RiskMap):
     def apply(self, scores: Floats) -> Floats:
         return expit(self.slope * _evidence(scores, self.from_risks, self.limit) + self.intercept)
 
+    def after(self, scores: Formula) -> Formula:
+        if self.from_risks:
+            return scores.then(Bounds(self.limit, 1 - self.limit), Recalibration(self.slope, self.intercept))
+        return scores.scaled(self.slope, self.intercept).then(Logistic())
+
 
 @dataclass(frozen=True, eq=False)
 class Isotonic(RiskMap):
@@ -39,6 +49,9 @@ class Isotonic(RiskMap):
 
     def apply(self, scores: Floats) -> Floats:
         return np.interp(scores, self.scores, self.risks)
+
+    def after(self, scores: Formula) -> Formula:
+        return scores.then(Lookup(self.scores, self.risks))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +62,8 @@ class Calibrated(Model):
     def score(self, x: Floats) -> Floats:
         return self.calibration.apply(self.model.score(x))
 
-    def terms(self, given: Features) -> Terms | None:
-        terms, line = self.model.terms(given), self.calibration
-        return terms.scaled(line.slope, line.intercept) if terms and isinstance(line, Platt) else None
+    def formula(self, given: Sums) -> Formula:
+        return self.calibration.after(self.model.formula(given))
 
 
 def calibrated(model: Model, held_out: Floats, train: Table, how: str, from_risks: bool) -> Model:

@@ -1,14 +1,15 @@
 """Turning original columns into the scaled numbers that most classifiers need."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Transform
-from cohortbench.methods.features import Feature, Features
 from cohortbench.methods.sharing import shared
+from cohortbench.methods.sums import Sums
 from cohortbench.methods.table import Table
 
 Scaling = Literal["standard", "range", "none"]
@@ -26,17 +27,15 @@ class Encoder(Transform):
     def apply(self, x: Floats) -> Floats:
         return (_expanded(x, self.source, self.level) - self.centre) / self.spread
 
-    def makes(self, given: Features) -> Features:
-        made = []
-        for source, level, centre, spread in zip(
-            self.source, self.level, self.centre, self.spread, strict=True
-        ):
-            column = given[source]
-            # A binary column is the indicator of its last level already.
-            name = f"{column.name} = {column.levels[level]}" if column.levels else column.name
-            centre, spread = column.centre + centre * column.spread, spread * column.spread
-            made.append(Feature(name, column.sources, (), float(centre), float(spread)))
-        return made
+    def makes(self, given: Sums) -> Sums:
+        expanded = (
+            given[source] if level < 0 else given[source].by_level(partial(np.equal, level))
+            for source, level in zip(self.source, self.level, strict=True)
+        )
+        return [
+            each.scaled(1 / spread, -centre / spread)
+            for each, centre, spread in zip(expanded, self.centre, self.spread, strict=True)
+        ]
 
 
 @shared

@@ -14,13 +14,15 @@ from cohortbench.engine.splits import Training, named_training
 from cohortbench.errors import UserError
 from cohortbench.methods.base import Fitted, Model, Skip
 from cohortbench.methods.calibration import Calibrated, RiskMap
-from cohortbench.methods.features import Features, Terms
 from cohortbench.methods.folds import inner_folds
+from cohortbench.methods.formula import Bounds, Formula
+from cohortbench.methods.sums import Sums
 from cohortbench.methods.table import Table
 from cohortbench.models.finishing import LEAST_RISK, Finish, HeldOut, needs_held_out
 from cohortbench.plan.cells import Cell
 
 CALIBRATION_FOLDS = 10
+BLOCK_VALUES = 1 << 19  # scored at once: each row with a blank becomes several
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,16 +36,18 @@ class FinalModel(Fitted):
 
     def predict(self, x: Floats) -> tuple[Floats, Flags]:
         """Risks and classes."""
-        scores = self.model.score(x)
+        blocks = np.array_split(x, min(1 + x.size // BLOCK_VALUES, len(x) or 1))
+        scores = np.concatenate([self.model.score(block) for block in blocks])
         return self.risks(scores), scores > self.cut
 
     def risks(self, scores: Floats) -> Floats:
         risks = scores if self.recalibration is None else self.recalibration.apply(scores)
         return risks.clip(self.least_risk, 1 - self.least_risk)
 
-    def terms(self, given: Features) -> Terms | None:
-        """The log odds of its risks as an equation, if they are a sum of terms."""
-        return (Calibrated(self.model, self.recalibration) if self.recalibration else self.model).terms(given)
+    def formula(self, given: Sums) -> Formula:
+        """Its risks written out. Raises `NoFormula` if they cannot be."""
+        model = Calibrated(self.model, self.recalibration) if self.recalibration else self.model
+        return model.formula(given).then(Bounds(self.least_risk, 1 - self.least_risk))
 
 
 def refit(cell: Cell, cohort: Cohort, cut_off: CutOff | None = None) -> tuple[FinalModel, Ints]:

@@ -5,6 +5,7 @@ import json
 import zipfile
 import zlib
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,8 @@ from pydantic import TypeAdapter
 from cohortbench.cohorts.cohort import Column
 from cohortbench.config.datasets import Reading
 from cohortbench.errors import UserError
-from cohortbench.methods.features import Feature, Terms
+from cohortbench.methods.formula import Formula
+from cohortbench.methods.sums import NoFormula, Sum, Sums
 from cohortbench.models import format_1
 from cohortbench.models.final import FinalModel
 from cohortbench.models.packing import pack, unpack
@@ -63,9 +65,16 @@ class SavedModel:
     about: About
 
     @property
-    def terms(self) -> Terms | None:
-        levels = (each.levels if each.kind == "nominal" else () for each in self.columns)
-        return self.model.terms([Feature.of_column(*each) for each in zip(self.names, levels, strict=True)])
+    def inputs(self) -> Sums:
+        """What the model is given: each column's number, or the position of its level."""
+        return [Sum.of_column(at, len(column.levels)) for at, column in enumerate(self.columns)]
+
+    @cached_property
+    def formula(self) -> Formula | None:
+        try:
+            return self.model.formula(self.inputs)
+        except NoFormula:
+            return None
 
     @property
     def cautions(self) -> list[str]:

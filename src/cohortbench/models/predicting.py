@@ -9,17 +9,22 @@ from cohortbench.cohorts.apply import patients_of, prepared
 from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.records import Records
 from cohortbench.models.model_file import SavedModel
+from cohortbench.models.reasons import reasons_for
 from cohortbench.words import counted
 
 
 @dataclass(frozen=True, eq=False)
 class Risks:
     records: Records
-    columns: dict[str, list[float | int | str | None]]  # risk, class, blanks and warning
+    columns: dict[
+        str, list[float | int | str | None]
+    ]  # risk, class, blanks, warning, and reasons if asked for
     notes: list[str]
 
 
-def risks_of(saved: SavedModel, records: Records, subject: str, same_units: Collection[str] = ()) -> Risks:
+def risks_of(
+    saved: SavedModel, records: Records, subject: str, same_units: Collection[str] = (), reasons: bool = False
+) -> Risks:
     """`subject` names the file in messages. `same_units` names columns whose unusual values are right."""
     findings = Findings(subject)
     with findings.collecting():
@@ -29,10 +34,12 @@ def risks_of(saved: SavedModel, records: Records, subject: str, same_units: Coll
         )
     findings.stop_on_problems()
     scorable = patients.scorable
-    risks, classes = np.full(len(scorable), None), np.full(len(scorable), None)
+    risks, classes, why = (np.full(len(scorable), empty, dtype=object) for empty in (None, None, ""))
     if scorable.any():
-        found, is_event = saved.model.predict(patients.x if scorable.all() else patients.x[scorable])
+        found, is_event = saved.model.predict(x := patients.x if scorable.all() else patients.x[scorable])
         risks[scorable], classes[scorable] = found, is_event.astype(np.int64)
+        if reasons:
+            why[scorable] = np.array(reasons_for(saved, x, found), dtype=object)
     columns = {
         "risk": risks.tolist(),
         "class": classes.tolist(),
@@ -40,6 +47,7 @@ def risks_of(saved: SavedModel, records: Records, subject: str, same_units: Coll
         .sum(axis=1)
         .tolist(),  # a risk that rests on imputed values should be seen to
         "warning": patients.warnings(),
+        **({"reasons": why.tolist()} if reasons else {}),
     }
     refused = [f"No risk can be given for {counted(int((~scorable).sum()), 'row')}: `warning` says why."] * (
         not scorable.all()

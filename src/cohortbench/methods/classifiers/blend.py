@@ -13,9 +13,11 @@ from cohortbench.methods.classifiers.xgboost import Boosted
 from cohortbench.methods.classifiers.xgboost_library import Booster, Rows
 from cohortbench.methods.encoding import Encoder, encode
 from cohortbench.methods.folds import inner_folds
+from cohortbench.methods.formula import Formula, Logistic
 from cohortbench.methods.odds import expit, logit
 from cohortbench.methods.smooth.products import telling_pairs, widened, with_products
 from cohortbench.methods.smooth.shrinkage import shrunken_fit
+from cohortbench.methods.sums import Boosting, Sum, Sums
 from cohortbench.methods.table import Table
 from cohortbench.specs.declare import Ability
 
@@ -42,6 +44,12 @@ class Blended(Model):
         return expit(
             self.weights[0] * logit(self.additive.score(x)) + self.weights[1] * trees + self.intercept
         )
+
+    def formula(self, given: Sums) -> Formula:
+        boosters = tuple(each.booster.written_out() for each in self.trees)
+        trees = Sum(interactions=(Boosting(1 / len(boosters), self.encoder.makes(given), boosters),))
+        both = [*self.additive.formula(given).sums, trees]
+        return Formula((Sum.weighted(both, self.weights, self.intercept),), (Logistic(),))
 
 
 @dataclass(frozen=True)

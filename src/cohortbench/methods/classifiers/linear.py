@@ -6,8 +6,9 @@ import numpy as np
 
 from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Model
-from cohortbench.methods.features import Features, Terms
+from cohortbench.methods.formula import Formula, Logistic
 from cohortbench.methods.odds import expit
+from cohortbench.methods.sums import Sum, Sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,14 +20,17 @@ class LinearMargin(Model):
         # BLAS rounds a row differently by its position, which would break ties between equal patients.
         return np.einsum("ij,j->i", x, self.coefficients) + self.intercept
 
-    def terms(self, given: Features) -> Terms:
-        return Terms.linear(given, self.coefficients.tolist(), self.intercept)
+    def formula(self, given: Sums) -> Formula:
+        return Formula((Sum.weighted(given, self.coefficients, self.intercept),))
 
 
 @dataclass(frozen=True, eq=False)
 class LinearRisk(LinearMargin):
     def score(self, x: Floats) -> Floats:
         return expit(super().score(x))
+
+    def formula(self, given: Sums) -> Formula:
+        return super().formula(given).then(Logistic())
 
 
 def largest_per_column(values: Floats, source: Ints) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Classifier, Model, Prepared, Transform
 from cohortbench.methods.classifiers.logistic import Logistic
-from cohortbench.methods.features import Feature, Features
+from cohortbench.methods.sums import Sums
 from cohortbench.methods.table import Table
 
 # Harrell's knots are evenly spaced quantiles, starting this far from each end.
@@ -36,13 +36,13 @@ class Splines(Transform):
             [x, *(cube(knot) - near * (last - knot) + far * (penultimate - knot) for knot in inner)]
         )
 
-    def makes(self, given: Features) -> Features:
-        """Named as R's rms names them: age, age', age''."""
-        primes = ["'" * count for count in range(1, self.knots.shape[1] - 1)]
-        return [
-            *given,
-            *(Feature(given[at].name + mark, given[at].sources) for mark in primes for at in self.columns),
-        ]
+    def makes(self, given: Sums) -> Sums:
+        made = list(given)
+        for inner, own in enumerate(np.eye(self.knots.shape[1] - 2)):
+            for at, knots in zip(self.columns, self.knots, strict=True):
+                tail = np.array([knots[inner] - knots[-1], knots[-2] - knots[inner]]) / np.ptp(knots[-2:])
+                made.append(given[at].cubes(knots, np.append(own, tail)))
+        return made
 
 
 @dataclass(frozen=True)

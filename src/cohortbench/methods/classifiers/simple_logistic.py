@@ -11,11 +11,12 @@ import numpy as np
 from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Classifier, Model, Prepared
 from cohortbench.methods.encoding import encode
-from cohortbench.methods.features import Features, Terms
 from cohortbench.methods.folds import grouped_folds
+from cohortbench.methods.formula import Formula, Logistic
 from cohortbench.methods.imputation.typical import impute
 from cohortbench.methods.kernels import kernel, vector_kernel
 from cohortbench.methods.odds import expit
+from cohortbench.methods.sums import Sum, Sums
 from cohortbench.methods.table import Table
 
 _FOLDS = 5
@@ -31,8 +32,8 @@ class BoostedSlopes(Model):
     def score(self, x: Floats) -> Floats:
         return expit(x @ self.slopes + self.intercept)
 
-    def terms(self, given: Features) -> Terms:
-        return Terms.linear(given, self.slopes.tolist(), self.intercept)
+    def formula(self, given: Sums) -> Formula:
+        return Formula((Sum.weighted(given, self.slopes, self.intercept),), (Logistic(),))
 
 
 @dataclass(frozen=True)

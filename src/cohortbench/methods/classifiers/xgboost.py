@@ -10,7 +10,6 @@ from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.methods.base import Classifier, Model, Prepared, Transform
 from cohortbench.methods.classifiers.xgboost_library import Booster, Rows
 from cohortbench.methods.encoding import encode
-from cohortbench.methods.features import Features
 from cohortbench.methods.sharing import is_sharing
 from cohortbench.methods.table import Table
 from cohortbench.specs.declare import Ability
@@ -35,9 +34,6 @@ class Thinned(Transform):
         is_low = x[:, self.columns].astype(np.float32) < self.high
         x[:, self.columns] = np.where(is_low != self.high_is_rare, 1.0, np.nan)
         return x
-
-    def makes(self, given: Features) -> Features:
-        return given
 
 
 @dataclass(frozen=True, eq=False)

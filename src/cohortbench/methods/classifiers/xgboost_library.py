@@ -18,6 +18,8 @@ from typing import Any, Self
 import numpy as np
 
 from cohortbench.arrays import Floats
+from cohortbench.methods.odds import logit
+from cohortbench.methods.sums import Tree
 
 _PREDICTION = (
     '{"type": %d, "training": false, "iteration_begin": 0, "iteration_end": 0, "strict_shape": false, '
@@ -48,6 +50,13 @@ def _interface(array: np.ndarray) -> bytes:
     return json.dumps(
         {key: array.__array_interface__[key] for key in ("data", "shape", "typestr", "version")}
     ).encode()
+
+
+def _nested(tree: Mapping[str, Any], node: int) -> Tree:
+    left, right, value = (tree[key][node] for key in ("left_children", "right_children", "split_conditions"))
+    return (
+        value if left < 0 else (tree["split_indices"][node], value, _nested(tree, left), _nested(tree, right))
+    )
 
 
 class Rows:
@@ -82,10 +91,30 @@ class Booster:
         booster._set({"nthread": 1})
         return booster
 
-    def to_bytes(self) -> bytes:
+    def to_bytes(self, form: bytes = b"ubj") -> bytes:
         size, content = c_uint64(), c_void_p()
-        _call("XGBoosterSaveModelToBuffer", self.handle, b'{"format": "ubj"}', byref(size), byref(content))
+        _call(
+            "XGBoosterSaveModelToBuffer", self.handle, b'{"format": "%b"}' % form, byref(size), byref(content)
+        )
         return ctypes.string_at(content, size.value)
+
+    def written_out(self) -> tuple[float, list[Tree]]:
+        """The margin at which every row starts, and the trees that add to it, for rows without blanks."""
+        learner = self._learner()
+        base = np.array(float(learner["learner_model_param"]["base_score"].strip("[]")))
+        start = np.log(base) if learner["objective"]["name"] == "survival:cox" else logit(base)
+        return float(start), [_nested(tree, 0) for tree in learner["gradient_booster"]["model"]["trees"]]
+
+    def gains(self, width: int) -> Floats:
+        """The fall in loss over all the splits on each column."""
+        found = np.zeros(width)
+        for tree in self._learner()["gradient_booster"]["model"]["trees"]:
+            splits = np.array(tree["left_children"]) >= 0
+            found += np.bincount(tree["split_indices"], splits * tree["loss_changes"], width)
+        return found
+
+    def _learner(self) -> dict[str, Any]:
+        return json.loads(self.to_bytes(b"json"))["learner"]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.from_bytes, (self.to_bytes(),)

@@ -45,6 +45,10 @@ class Draws(Imputer):
         owners = np.flatnonzero(~incomplete), np.flatnonzero(incomplete).repeat(len(self.noise))
         return np.vstack([x[~incomplete], drawn]), np.concatenate(owners)
 
+    @property
+    def candidates(self) -> Floats:
+        return self.quantiles
+
     def of_columns(self, columns: Ints) -> "Draws":
         kept = np.isin(self.linked, columns)
         return Draws(
@@ -57,10 +61,17 @@ class Draws(Imputer):
     def _filled(self, x: Floats, noise: Floats) -> Floats:
         """Rows by draws by columns."""
         rows, columns = np.nonzero(np.isnan(x))
-        filled, count = np.repeat(x[:, None], len(noise), axis=1), self.quantiles.shape[1]
-        place = (ndtr(self.conditioned(x, noise.T[columns])) * count).astype(np.int64)
-        filled[rows, :, columns] = self.quantiles[columns[:, None], np.minimum(place, count - 1)]
+        filled, places = (
+            np.repeat(x[:, None], len(noise), axis=1),
+            self.places(self.conditioned(x, noise.T[columns])),
+        )
+        filled[rows, :, columns] = self.quantiles[columns[:, None], places]
         return filled
+
+    def places(self, scores: Floats) -> Ints:
+        """Which of its column's quantiles each normal score stands for."""
+        count = self.quantiles.shape[1]
+        return np.minimum((ndtr(scores) * count).astype(np.int64), count - 1)
 
     def conditioned(self, x: Floats, noise: Floats) -> Floats:
         """Normal scores for each blank, row by row, from a line of independent ones for each."""
@@ -68,16 +79,16 @@ class Draws(Imputer):
         drawn, linked = noise.copy(), blank[:, self.linked]
         lines = np.flatnonzero(np.isin(np.nonzero(blank)[1], self.linked))
         first = np.cumsum(counts := linked.sum(axis=1)) - counts
-        pull = normal_scores(x[:, self.linked], self.quantiles[self.linked]) @ self._precision
+        pull = normal_scores(x[:, self.linked], self.quantiles[self.linked]) @ self.precision
         for rows, columns in _by_count(linked):
             at = lines[first[rows, None] + np.arange(columns.shape[1])]
-            precision = self._precision[columns[:, :, None], columns[:, None]]
+            precision = self.precision[columns[:, :, None], columns[:, None]]
             spread = np.linalg.cholesky(precision) @ noise[at]
             drawn[at] = np.linalg.solve(precision, spread - pull[rows[:, None], columns, None])
         return drawn
 
     @cached_property
-    def _precision(self) -> Floats:
+    def precision(self) -> Floats:
         return np.linalg.inv(self.correlation).astype(np.float64)
 
 

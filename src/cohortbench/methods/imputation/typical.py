@@ -19,6 +19,10 @@ class Fill(Imputer):
         blank = np.isnan(x)
         return np.where(blank, self.fill, x) if blank.any() else x
 
+    @property
+    def candidates(self) -> Floats:
+        return self.fill[:, None]
+
     def of_columns(self, columns: Ints) -> "Fill":
         return Fill(self.fill[columns])
 

@@ -8,7 +8,6 @@ import numpy as np
 from cohortbench.arrays import Floats
 from cohortbench.methods.base import Selection, Selector, Transform
 from cohortbench.methods.encoding import Encoder, encode
-from cohortbench.methods.features import Feature, Features
 from cohortbench.methods.own.loading import Own, dense
 from cohortbench.methods.table import Table
 
@@ -26,9 +25,6 @@ class OwnProjection(Transform):
 
     def apply(self, x: Floats) -> Floats:
         return dense(self.estimator.transform(self.encoder.apply(x))).reshape(len(x), -1)
-
-    def makes(self, given: Features) -> Features:
-        return [Feature.made_from(given, f"component_{at + 1}") for at in range(self.width)]
 
 
 @dataclass(frozen=True)

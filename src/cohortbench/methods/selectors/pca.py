@@ -7,8 +7,8 @@ import numpy as np
 from cohortbench.arrays import Floats
 from cohortbench.methods.base import Selection, Selector, Transform
 from cohortbench.methods.encoding import Encoder, encode
-from cohortbench.methods.features import Feature, Features
 from cohortbench.methods.sharing import note, shared
+from cohortbench.methods.sums import Sum, Sums
 from cohortbench.methods.table import Table
 
 DEFAULT_VARIANCE = 0.95
@@ -22,8 +22,9 @@ class Components(Transform):
     def apply(self, x: Floats) -> Floats:
         return self.encoder.apply(x) @ self.axes
 
-    def makes(self, given: Features) -> Features:
-        return [Feature.made_from(given, f"component_{at + 1}") for at in range(self.axes.shape[1])]
+    def makes(self, given: Sums) -> Sums:
+        encoded = self.encoder.makes(given)
+        return [Sum.weighted(encoded, axis) for axis in self.axes.T]
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,10 @@ import numpy as np
 
 from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Model
+from cohortbench.methods.formula import Formula, Logistic
 from cohortbench.methods.odds import expit
 from cohortbench.methods.smooth.basis import Basis
+from cohortbench.methods.sums import Sum, Sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +47,18 @@ class Effects(Model):
     def score(self, x: Floats) -> Floats:
         return self.total(x)
 
+    def curves(self, given: Sums) -> Sums:
+        """`each` written out."""
+        return [column.curve(*line) for column, line in zip(given, self.lines(), strict=True)]
+
+    def formula(self, given: Sums) -> Formula:
+        return Formula((Sum.weighted(self.curves(given), [1.0] * len(given), self.intercept),))
+
 
 @dataclass(frozen=True, eq=False)
 class EffectsOnLogOdds(Effects):
     def score(self, x: Floats) -> Floats:
         return expit(self.total(x))
+
+    def formula(self, given: Sums) -> Formula:
+        return super().formula(given).then(Logistic())

@@ -6,9 +6,11 @@ import numpy as np
 
 from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Model
+from cohortbench.methods.formula import Formula, Logistic
 from cohortbench.methods.odds import expit
 from cohortbench.methods.smooth.basis import PRODUCT, STRAIGHT, Basis
 from cohortbench.methods.smooth.effects import Effects
+from cohortbench.methods.sums import Product, Sums
 
 MOST_FACTORS, MOST_PRODUCTS, MOST_ROWS = 200, 10, 50_000
 
@@ -28,6 +30,12 @@ class WithProducts(Model):
         for weight in self.weights:
             total += weight * next(factors) * next(factors)
         return expit(total)
+
+    def formula(self, given: Sums) -> Formula:
+        factors = iter(self.factors.curves([given[at] for at in self.columns]))
+        products = tuple(Product(weight, (next(factors), next(factors))) for weight in self.weights)
+        [total] = self.effects.formula(given).sums
+        return Formula((replace(total, interactions=products),), (Logistic(),))
 
 
 def telling_pairs(

@@ -9,6 +9,8 @@ from cohortbench.methods.base import Classifier, Model, Prepared
 from cohortbench.methods.classifiers.xgboost import Boosted
 from cohortbench.methods.classifiers.xgboost_library import Booster, Rows
 from cohortbench.methods.encoding import encode
+from cohortbench.methods.formula import Formula
+from cohortbench.methods.sums import Boosting, Sum, Sums
 from cohortbench.methods.survival.hazards import fit_hazards
 from cohortbench.methods.table import Table
 from cohortbench.outcomes import FollowUp
@@ -18,6 +20,9 @@ from cohortbench.outcomes import FollowUp
 class BoostedHazard(Boosted):
     def score(self, x: Floats) -> Floats:
         return self.booster.predict(x, margin=True)
+
+    def formula(self, given: Sums) -> Formula:
+        return Formula((Sum(interactions=(Boosting(1.0, given, (self.booster.written_out(),)),)),))
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,13 @@ import numpy as np
 
 from cohortbench.arrays import Flags, Floats
 from cohortbench.methods.base import Model
+from cohortbench.methods.formula import Formula, Incidence
+from cohortbench.methods.sums import Sums
 from cohortbench.methods.table import Table
 from cohortbench.outcomes import COMPETING, EVENT, FollowUp
 
 STEPS = 24  # up to the horizon where events compete; the times of patients' own events are not kept
+LARGEST = 50  # log relative hazard, up or down
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +24,7 @@ class Hazards(Model):
     baseline: Floats  # a line for each step of time, with the hazard that each cause adds in it
 
     def score(self, x: Floats) -> Floats:
-        relative = np.exp(np.array([cause.score(x) for cause in self.causes]).clip(-50, 50))
+        relative = np.exp(np.array([cause.score(x) for cause in self.causes]).clip(-LARGEST, LARGEST))
         risk, free = np.zeros(len(x)), np.ones(len(x))
         for step in self.baseline[self.baseline.any(axis=1)]:
             total = (step[:, None] * relative).sum(axis=0)
@@ -29,6 +32,10 @@ class Hazards(Model):
             risk += ending * step[0] * relative[0] / total
             free -= ending
         return risk.clip(0, 1)
+
+    def formula(self, given: Sums) -> Formula:
+        sums = tuple(cause.formula(given).sums[0] for cause in self.causes)
+        return Formula(sums, (Incidence(self.baseline[self.baseline.any(axis=1)], LARGEST),))
 
 
 def fit_hazards(train: Table, fit: Callable[[Flags], tuple[Model, Floats]]) -> Hazards:
@@ -42,7 +49,7 @@ def fit_hazards(train: Table, fit: Callable[[Flags], tuple[Model, Floats]]) -> H
     models, baseline = [], []
     for cause in causes:
         model, scores = fit(ended := outcome.status == cause)
-        relative, at = np.exp(scores.clip(-50, 50)), np.sort(place[ended])
+        relative, at = np.exp(scores.clip(-LARGEST, LARGEST)), np.sort(place[ended])
         at_risk, tied = (
             np.bincount(place, relative)[::-1].cumsum()[::-1],
             np.bincount(place, relative * ended),

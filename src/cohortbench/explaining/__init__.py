@@ -1,0 +1,1 @@
+"""A saved model for people: its equation, and a calculator."""
