@@ -105,4 +105,7 @@ class Explained:
     def predicted(self, frame):
         frame.to_csv(self.folder / "new.csv", index=False)
         predict_file(self.model, self.folder / "new.csv", self.folder / "risks.csv", reasons=True)
-        return pd.read_csv(self.folder / "risks.csv", converters={"warning": str, "reasons": str})
+        texts = ("warning", "reasons")
+        return pd.read_csv(self.folder / "risks.csv", dtype=dict.fromkeys(texts, str)).fillna(
+            dict.fromkeys(texts, "")
+        )

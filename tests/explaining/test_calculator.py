@@ -5,6 +5,7 @@ import re
 import pandas as pd
 import pytest
 
+from cohortbench.cohorts.cohort import OTHER
 from cohortbench.cohorts.values import spelt
 from cohortbench.commands.fit import fit_and_save
 from cohortbench.methods.imputation import draws
@@ -82,10 +83,10 @@ def test_a_level_that_training_lacked_is_unknown(visit, tmp_path):
     plan = compute(config_of(tmp_path, study, {}, frame), tmp_path)
     fit_and_save(plan, None, None, None, tmp_path / "my.model")
     model, page = Explained(tmp_path), visit(Explained(tmp_path).files / "calculator.html")
-    assert_agrees(visit, model, NEW[NEW[WARD] != WARDS[2]])
+    assert_agrees(visit, model, NEW.replace(WARDS[2], OTHER))
     page.get_by_label(AGE).fill("70")
     unknown = page.get_attribute("#risk", "data-risk")
-    page.get_by_label(WARD).select_option(WARDS[2])
+    page.get_by_label(WARD).select_option(OTHER)
     assert page.get_attribute("#risk", "data-risk") == unknown
     assert page.get_by_text("fitted to no such patient").is_visible()
 

@@ -84,29 +84,32 @@ def _draws(filling: Filling) -> dict[str, Any]:
     """What needs the normal distribution is worked out here, so that the script only looks it up."""
     imputer, candidates = filling.imputer, filling.in_own_terms(filling.imputer.candidates)
     if not isinstance(imputer, Draws):  # one typical value is one draw from one candidate
-        return {"candidates": candidates, "cuts": [], "noise": np.zeros((1, len(candidates))), "linked": []}
-    linked = filling.order[imputer.linked]
+        return {"candidates": candidates, "cuts": [], "alone": np.zeros((1, len(candidates))), "linked": []}
+    alone = imputer.conditioned(np.full((1, len(candidates)), np.nan), imputer.noise.T).T
     return {
         "candidates": candidates,
-        "cuts": _cuts(imputer),
-        "noise": imputer.noise[:, np.argsort(filling.order)],
+        "cuts": _cuts(imputer, alone),
+        "alone": alone[:, np.argsort(filling.order)],
         "linked": [
-            {"column": at, **_scores(candidates[at]), "precision": precision}
-            for at, precision in zip(linked, imputer.precision, strict=True)
+            {"column": at, **_scores(candidates[at]), "precision": precision, "noise": noise}
+            for at, precision, noise in zip(
+                filling.order[imputer.linked], imputer.precision, imputer.noise.T[imputer.linked], strict=True
+            )
         ],
     }
 
 
-def _cuts(draws: Draws) -> Floats:
-    """The least normal score for each candidate but the first."""
+def _cuts(draws: Draws, alone: Floats) -> Floats:
+    """The least normal score for each candidate but the first.
+
+    The scores drawn where no known value bears on a blank, `alone`, can fall on a cut. Rounding then decides
+    the side, so the cut is moved to where it decides as `predict` does.
+    """
     count = draws.quantiles.shape[1]
-    cuts, noise = ndtri(np.arange(1, count) / count), np.unique(draws.noise)
-    # A draw that no known value moves can fall on a cut, where rounding decides the side.
-    for score, place in zip(noise, draws.places(noise), strict=True):
-        cuts[:place], cuts[place:] = (
-            cuts[:place].clip(max=score),
-            cuts[place:].clip(min=np.nextafter(score, np.inf)),
-        )
+    cuts, scores = ndtri(np.arange(1, count) / count), np.unique(alone)
+    for score, place in zip(scores, draws.places(scores), strict=True):
+        cuts[:place] = cuts[:place].clip(max=score)
+        cuts[place:] = cuts[place:].clip(min=np.nextafter(score, np.inf))
     return cuts
 
 

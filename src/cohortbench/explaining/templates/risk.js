@@ -77,22 +77,23 @@ function cholesky(matrix) {
 }
 
 // For each draw, a normal score for each column. Those of linked blanks depend on the known values.
-function conditioned({ linked, noise }, patient) {
+function conditioned({ linked, alone }, patient) {
   const scores = linked.map(({ column, distinct, scores }) => {
     const x = patient[column];
     return Number.isNaN(x) ? 0 : scores[count(distinct, (each) => each < x) + count(distinct, (each) => each <= x)];
   });
   const blanks = linked.flatMap(({ column }, at) => (Number.isNaN(patient[column]) ? [at] : []));
+  if (blanks.length === linked.length) return alone;
   const lower = cholesky(blanks.map((row) => blanks.map((column) => linked[row].precision[column])));
   const pull = [];
   blanks.forEach((blank, row) => {
     const known = total(linked[blank].precision.map((each, at) => each * scores[at]));
     pull.push((known - total(pull.map((each, at) => lower[row][at] * each))) / lower[row][row]);
   });
-  return noise.map((draw) => {
-    const drawn = [...draw];
+  return alone.map((unlinked, draw) => {
+    const drawn = [...unlinked];
     for (let row = blanks.length - 1; row >= 0; row--) {
-      let rest = draw[linked[blanks[row]].column] - pull[row];
+      let rest = linked[blanks[row]].noise[draw] - pull[row];
       for (let at = row + 1; at < blanks.length; at++) rest -= lower[at][row] * drawn[linked[blanks[at]].column];
       drawn[linked[blanks[row]].column] = rest / lower[row][row];
     }
