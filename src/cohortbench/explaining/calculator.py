@@ -85,15 +85,16 @@ def _draws(filling: Filling) -> dict[str, Any]:
     imputer, candidates = filling.imputer, filling.in_own_terms(filling.imputer.candidates)
     if not isinstance(imputer, Draws):  # one typical value is one draw from one candidate
         return {"candidates": candidates, "cuts": [], "alone": np.zeros((1, len(candidates))), "linked": []}
+    order = filling.arrangement.order
     alone = imputer.conditioned(np.full((1, len(candidates)), np.nan), imputer.noise.T).T
     return {
         "candidates": candidates,
         "cuts": _cuts(imputer, alone),
-        "alone": alone[:, np.argsort(filling.order)],
+        "alone": alone[:, np.argsort(order)],
         "linked": [
             {"column": at, **_scores(candidates[at]), "precision": precision, "noise": noise}
             for at, precision, noise in zip(
-                filling.order[imputer.linked], imputer.precision, imputer.noise.T[imputer.linked], strict=True
+                order[imputer.linked], imputer.precision, imputer.noise.T[imputer.linked], strict=True
             )
         ],
     }

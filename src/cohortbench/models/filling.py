@@ -14,16 +14,23 @@ from cohortbench.models.model_file import SavedModel
 @dataclass(frozen=True, eq=False)
 class Filling:
     imputer: Imputer
-    order: Ints  # the patient's column for each of the imputer's
+    arrangement: Arrangement  # from the patient's columns to the imputer's
     known: list[Ints | None]  # for each of the patient's columns, its levels that the training rows had
 
     def in_own_terms(self, lines: Floats) -> Floats:
         """A line of values for each of the imputer's columns becomes one for each of the patient's."""
-        lines = lines[np.argsort(self.order)]
+        lines = lines[np.argsort(self.arrangement.order)]
         for at, levels in enumerate(self.known):
             if levels is not None and len(levels):
                 lines[at] = levels[lines[at].round().astype(np.int64)]
         return lines
+
+    def blanked(self, x: Floats) -> Floats:
+        """Without the levels that the training rows lacked, which the model reads as blanks."""
+        x = x.copy()
+        for at in self.arrangement.recoded:
+            x[~np.isin(x[:, at], np.asarray(self.known[at])), at] = np.nan
+        return x
 
 
 def filling_of(saved: SavedModel) -> Filling | None:
@@ -33,7 +40,7 @@ def filling_of(saved: SavedModel) -> Filling | None:
         case [Arrangement() as arrangement, Imputer() as imputer, *_]:
             for at, codes in zip(arrangement.recoded, arrangement.codes, strict=True):
                 known[at] = np.flatnonzero(~np.isnan(codes))
-            return Filling(imputer, arrangement.order, known)
+            return Filling(imputer, arrangement, known)
     return None
 
 

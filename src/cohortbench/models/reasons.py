@@ -9,7 +9,7 @@ import numpy as np
 from cohortbench.arrays import Floats
 from cohortbench.cohorts.cohort import Column
 from cohortbench.cohorts.values import spelt
-from cohortbench.models.filling import typical_patient
+from cohortbench.models.filling import filling_of, typical_patient
 from cohortbench.models.final import BLOCK_VALUES, FinalModel
 from cohortbench.models.model_file import SavedModel
 
@@ -19,6 +19,8 @@ NO_REASON = "No one value moves this risk by 0.1 points."
 
 def reasons_for(saved: SavedModel, x: Floats, risks: Floats) -> list[str]:
     """For each row, such as "Raised by age = 81 (+12.3 points). Lowered by sex = F (-2.0 points)"."""
+    if filling := filling_of(saved):
+        x = filling.blanked(x)
     typical, said = typical_patient(saved), []
     rows = max(BLOCK_VALUES // max(x.shape[1], 1), 1)
     for block in (slice(start, start + rows) for start in range(0, len(x), rows)):
