@@ -9,7 +9,6 @@ from cohortbench.cohorts.cohort import OTHER
 from cohortbench.cohorts.values import spelt
 from cohortbench.commands.fit import fit_and_save
 from cohortbench.methods.imputation import draws
-from cohortbench.report.text.wording import percent
 from tests.explaining.models import (
     AGE,
     CREATININE,
@@ -123,7 +122,7 @@ def test_it_works_by_keyboard_on_a_phone_and_stores_nothing(explained, visit):
         page.keyboard.type(value[:4] if isinstance(value, str) else spelt(float(value)))
     risk = model.predicted(patient).risk[0]
     assert page.inner_text("#risk") == f"{risk:.1%}"
-    assert page.inner_text(".average") == percent(model.saved.about.event_rate)
+    assert page.inner_text("#average") == f"{model.saved.about.event_rate:.1%}"
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert page.evaluate("[localStorage.length, sessionStorage.length, document.cookie]") == [0, 0, ""]
     assert page.url.endswith("calculator.html")

@@ -8,28 +8,27 @@ import pytest
 
 from cohortbench.commands.predict import predict_file
 from cohortbench.models import final, reasons
-from cohortbench.models.filling import typical_patient
 from tests.explaining.models import AGE, LABEL, PREDICTORS, Explained, patients
 
 NEW = patients(30, seed=3, blanks=0.1)
 
 
-def typical(model):
-    pairs = zip(model.saved.columns, typical_patient(model.saved), strict=True)
-    return {column.name: column.levels[int(x)] if column.levels else x for column, x in pairs}
+def test_a_mix_has_the_cohorts_quarters_or_its_shares_of_levels(explained):
+    mixes, cohort = dict(zip(PREDICTORS, reasons.mixes_of(explained("blend").saved), strict=True)), patients()
+    assert mixes[AGE].values == pytest.approx(cohort[AGE].quantile(reasons.QUARTERS).tolist(), abs=1)
+    assert mixes["smoker"].shares[1] == pytest.approx(cohort.smoker.mean(), abs=0.01)
 
 
-def test_a_reason_is_the_change_in_risk_from_a_typical_value(explained):
+@pytest.mark.parametrize(
+    ("name", "value", "words"),
+    [(AGE, 85, "Raised"), (AGE, 45, "Lowered"), ("smoker", 1, "Raised"), ("smoker", 0, "Lowered")],
+)
+def test_a_reason_is_the_risk_less_its_mean_over_the_mix(explained, name, value, words):
     model = explained("blend")
-    usual = typical(model)
-    assert usual[AGE] == pytest.approx(patients()[AGE].median(), abs=1)
-    found = model.predicted(pd.DataFrame([usual, usual | {AGE: 85}, usual | {AGE: 45}]))
-    older, younger = 100 * (found.risk[1:] - found.risk[0])
-    assert found.reasons.tolist() == [
-        reasons.NO_REASON,
-        f"Raised by {AGE} = 85 ({older:+.1f} points).",
-        f"Lowered by {AGE} = 45 ({younger:+.1f} points).",
-    ]
+    mix = reasons.mixes_of(model.saved)[PREDICTORS.index(name)]
+    found = model.predicted(pd.DataFrame({name: [value, *mix.values]}).reindex(columns=PREDICTORS))
+    points = 100 * (found.risk[0] - mix.shares @ found.risk[1:])
+    assert found.reasons[0] == f"{words} by {name} = {value} ({points:+.1f} points)."
 
 
 def test_the_largest_come_first_under_their_labels(explained):

@@ -20,10 +20,9 @@ from cohortbench.explaining.spellings import read_as
 from cohortbench.explaining.templating import TEMPLATES, filled, kind_of
 from cohortbench.methods.formula import Formula
 from cohortbench.methods.imputation.draws import Draws, normal_scores
-from cohortbench.models.filling import Filling, filling_of, typical_patient
+from cohortbench.models.filling import Filling, filling_of
 from cohortbench.models.model_file import SavedModel
-from cohortbench.models.reasons import MOST_REASONS, NO_REASON
-from cohortbench.report.text.wording import percent
+from cohortbench.models.reasons import MOST_REASONS, NO_REASON, mixes_of
 
 
 def calculator_page(saved: SavedModel, formula: Formula) -> str:
@@ -36,7 +35,7 @@ def calculator_page(saved: SavedModel, formula: Formula) -> str:
             for column, levels in zip(saved.columns, known, strict=True)
         ],
         "filling": filling and _draws(filling),
-        "typical": typical_patient(saved),
+        "mixes": mixes_of(saved),
         "threshold": about.threshold,
         "average": about.event_rate,
         "mostReasons": MOST_REASONS,
@@ -53,7 +52,6 @@ def calculator_page(saved: SavedModel, formula: Formula) -> str:
         script=script,
         model=_plain(model),
         about=about,
-        average=about.event_rate and percent(about.event_rate),
         origin=origin(about),
         performance=performance(about),
         cautions=saved.cautions,

@@ -27,14 +27,13 @@ def _measures(about: About) -> Iterator[tuple[str, str]]:
                 _estimate(auc["estimate"], [auc["low"], auc["high"]], decimal),
             )
         return
-    above = f"above a risk of {percent(about.threshold)}"
     measures: list[tuple[str, str, Callable[[float], str]]] = [
         ("auc", "AUC", decimal),
         ("slope", "Calibration slope", decimal),
         ("observed", "Observed risk", percent),
         ("expected", "Mean predicted risk", percent),
-        ("sensitivity", f"Sensitivity {above}", percent),
-        ("specificity", f"Specificity {above}", percent),
+        ("sensitivity", "Sensitivity at the cut-off", percent),
+        ("specificity", "Specificity at the cut-off", percent),
     ]
     for key, name, written in measures:
         if found.get(key) is not None:

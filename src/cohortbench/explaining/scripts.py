@@ -23,7 +23,12 @@ def equation_scripts(saved: SavedModel, equation: Equation) -> dict[str, str]:
     terms = [term for each in sums.values() for term in each.terms]
     used = {term.source for term in terms}
     columns = [column for at, column in enumerate(saved.columns) if at in used]
-    said = [origin(about), *(f"{name}: {value}." for name, value in performance(about)), *saved.cautions]
+    said = [
+        origin(about),
+        f"Its cut-off is a risk of {about.threshold:.3g}.",
+        *(f"{name}: {value}." for name, value in performance(about)),
+        *saved.cautions,
+    ]
     values = {
         "header": [
             line for each in (f"The risk of {about.predicts}.", *said) for line in textwrap.wrap(each, 108)

@@ -42,19 +42,3 @@ def filling_of(saved: SavedModel) -> Filling | None:
                 known[at] = np.flatnonzero(~np.isnan(codes))
             return Filling(imputer, arrangement, known)
     return None
-
-
-def typical_patient(saved: SavedModel) -> Floats:
-    """Each column's median or commonest level, as far as the model knows them; otherwise a blank."""
-    if (filling := filling_of(saved)) is None:
-        return np.array([column.span.median if column.span else np.nan for column in saved.columns])
-    values = filling.in_own_terms(filling.imputer.candidates)
-    return np.array(
-        [
-            np.bincount(own.astype(np.int64)).argmax()
-            if column.kind == "nominal"
-            else own[(len(own) - 1) // 2]
-            for column, own in zip(saved.columns, values, strict=True)
-        ],
-        dtype=np.float64,
-    )

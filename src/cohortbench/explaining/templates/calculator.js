@@ -36,7 +36,7 @@ function percent(risk) {
 
 function whyNoRisk(read, blanks) {
   const wrong = read.findIndex((each) => each.fatal);
-  if (wrong >= 0) return `No risk: check ${model.fields[wrong].label}.`;
+  if (wrong >= 0) return `Cannot calculate: check ${model.fields[wrong].label}.`;
   if (blanks === read.length) return "Enter what is known of the patient.";
   return blanks && !model.filling ? "This model needs every value." : "";
 }
@@ -61,12 +61,10 @@ function showReasons(id, sign, patient, tenths) {
     .slice(0, model.mostReasons);
   const items = main.map((at) => {
     const { label, levels } = model.fields[at];
-    const typical = model.typical[at];
     const item = document.createElement("li");
     item.append(
       made("span", `${label} = ${levels[patient[at]] ?? patient[at]}`, "what"),
       made("span", `${sign > 0 ? "+" : "-"}${((sign * tenths[at]) / 10).toFixed(1)} points`, "size"),
-      made("span", `against ${levels[typical] ?? Number(typical.toPrecision(6))}`, "note"),
     );
     return item;
   });
@@ -115,5 +113,8 @@ element("clear").addEventListener("click", () => {
 });
 // Going back to the page must not bring the last patient with it.
 addEventListener("pagehide", clear);
-if (model.average) element("average").style.left = `${100 * model.average}%`;
+if (model.average) {
+  element("average").textContent = percent(model.average);
+  element("average-mark").style.left = `${100 * model.average}%`;
+}
 update();

@@ -120,11 +120,12 @@ function riskOf({ formula, filling }, patient) {
   return results[0][0];
 }
 
-// In tenths of a point, how much higher the risk is than with a typical value, as in models/reasons.py.
+// In tenths of a point, how far each value puts the risk above that with its column's mix, as in models/reasons.py.
 function contributions(model, patient, risk) {
-  return model.typical.map((typical, at) => {
-    if (typical === null || Number.isNaN(patient[at]) || patient[at] === typical) return 0;
-    const changed = patient.map((x, other) => (other === at ? typical : x));
-    return Math.floor(1000 * (risk - riskOf(model, changed)) + 0.5);
+  return model.mixes.map(({ values, shares }, at) => {
+    if (Number.isNaN(patient[at])) return 0;
+    const gap = (value) =>
+      value === null || value === patient[at] ? 0 : risk - riskOf(model, patient.map((x, other) => (other === at ? value : x)));
+    return Math.floor(1000 * total(values.map((value, place) => shares[place] * gap(value))) + 0.5);
   });
 }
