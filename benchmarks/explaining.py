@@ -15,6 +15,7 @@ from tabulate import tabulate
 from timing import machine
 
 from cohortbench.commands.fit import fit_and_save
+from cohortbench.cores import use_one_thread
 from cohortbench.plan.plan import make_plan
 
 ROWS, BLANKS = 1_000_000, 0.02  # of all cells, which leaves a blank in 45% of rows
@@ -73,5 +74,6 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    use_one_thread()  # idle BLAS threads spin, which counts as CPU time
     with tempfile.TemporaryDirectory() as temporary:
         main(Path(temporary))

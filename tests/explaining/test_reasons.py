@@ -9,6 +9,7 @@ import pytest
 from cohortbench.commands.predict import predict_file
 from cohortbench.models import final, reasons
 from tests.explaining.models import AGE, LABEL, PREDICTORS, Explained, patients
+from tests.support import FIXTURES
 
 NEW = patients(30, seed=3, blanks=0.1)
 
@@ -27,15 +28,15 @@ def test_a_reason_is_the_risk_less_its_mean_over_the_mix(explained, name, value,
     model = explained("blend")
     mix = reasons.mixes_of(model.saved)[PREDICTORS.index(name)]
     found = model.predicted(pd.DataFrame({name: [value, *mix.values]}).reindex(columns=PREDICTORS))
-    points = 100 * (found.risk[0] - mix.shares @ found.risk[1:])
-    assert found.reasons[0] == f"{words} by {name} = {value} ({points:+.1f} points)."
+    change = 100 * (found.risk[0] - mix.shares @ found.risk[1:])
+    assert found.reasons[0] == f"{words} by {name} = {value} ({change:+.1f} per 100)."
 
 
 def test_the_largest_come_first_under_their_labels(explained):
     said = explained("additive").predicted(NEW).reasons
     assert said.str.contains(LABEL, regex=False).any()
     for sign in "+-":
-        sizes = [list(map(float, re.findall(rf"\(\{sign}([\d.]+) points", each))) for each in said]
+        sizes = [list(map(float, re.findall(rf"\(\{sign}([\d.]+) per 100", each))) for each in said]
         assert max(map(len, sizes)) == reasons.MOST_REASONS
         assert all(each == sorted(each, reverse=True) for each in sizes)
 
@@ -52,6 +53,14 @@ def test_neither_a_blank_nor_a_refused_patient_has_reasons(explained):
 def test_a_model_without_an_equation_has_reasons_too(study, tmp_path):
     said = Explained.of(tmp_path, study, {}).predicted(NEW).reasons
     assert said.str.contains(f"Raised by {AGE}", regex=False).any()
+
+
+@pytest.mark.parametrize("name", ["majority", "chain", "pca-isotonic", "c45", "xgboost-flags"])
+def test_so_has_one_of_format_1(name, tmp_path):
+    stored = FIXTURES / "format-1"
+    predict_file(stored / f"{name}.model", stored / "patients.csv", tmp_path / "risks.csv", reasons=True)
+    said = pd.read_csv(tmp_path / "risks.csv").reasons
+    assert (said == reasons.NO_REASON).all() if name == "majority" else said.str.startswith("Raised by").any()
 
 
 def test_blocks_of_rows_change_nothing(explained, monkeypatch):

@@ -15,7 +15,7 @@ from cohortbench.models.final import BLOCK_VALUES, FinalModel
 from cohortbench.models.model_file import SavedModel
 
 MOST_REASONS = 3  # in each direction
-NO_REASON = "No one value moves this risk by 0.1 points."
+NO_REASON = "No one value moves this risk by 0.1 per 100."
 QUARTERS = (np.arange(4) + 0.5) / 4  # the quantiles that stand for a number
 
 
@@ -46,16 +46,16 @@ def _guessed(column: Column) -> Floats:
 
 
 def reasons_for(saved: SavedModel, x: Floats, risks: Floats) -> list[str]:
-    """For each row, such as "Raised by age = 81 (+12.3 points). Lowered by sex = F (-2.0 points)"."""
+    """For each row, such as "Raised by age = 81 (+12.3 per 100). Lowered by sex = F (-2.0 per 100)"."""
     if filling := filling_of(saved):
         x = filling.blanked(x)
     mixes, said = mixes_of(saved), []
     rows = max(BLOCK_VALUES // max(x.shape[1], 1), 1)
     for block in (slice(start, start + rows) for start in range(0, len(x), rows)):
         # Ranked as they are shown, so that rounding error orders no two of them.
-        tenths = np.floor(1000 * contributions(saved.model, x[block], risks[block], mixes) + 0.5)
+        per_thousand = np.floor(1000 * contributions(saved.model, x[block], risks[block], mixes) + 0.5)
         raising, lowering = (
-            _main(saved.columns, x[block], tenths, sign, words)
+            _main(saved.columns, x[block], per_thousand, sign, words)
             for sign, words in ((1, "Raised by"), (-1, "Lowered by"))
         )
         said += [f"{up} {down}".strip() or NO_REASON for up, down in zip(raising, lowering, strict=True)]
@@ -80,13 +80,13 @@ def contributions(model: FinalModel, x: Floats, risks: Floats, mixes: list[Mix])
     return found
 
 
-def _main(columns: tuple[Column, ...], x: Floats, tenths: Floats, sign: int, words: str) -> list[str]:
-    order = np.argsort(-sign * tenths, axis=1, kind="stable")[:, :MOST_REASONS]
-    values, sizes = (np.take_along_axis(each, order, axis=1).tolist() for each in (x, sign * tenths))
+def _main(columns: tuple[Column, ...], x: Floats, per_thousand: Floats, sign: int, words: str) -> list[str]:
+    order = np.argsort(-sign * per_thousand, axis=1, kind="stable")[:, :MOST_REASONS]
+    values, sizes = (np.take_along_axis(each, order, axis=1).tolist() for each in (x, sign * per_thousand))
     mark, sentences = "+" if sign > 0 else "-", []
     for row in zip(order.tolist(), values, sizes, strict=True):
         named = [
-            f"{columns[at].shown} = {_value_text(columns[at], value)} ({mark}{size / 10:.1f} points)"
+            f"{columns[at].shown} = {_value_text(columns[at], value)} ({mark}{size / 10:.1f} per 100)"
             for at, value, size in zip(*row, strict=True)
             if size > 0
         ]

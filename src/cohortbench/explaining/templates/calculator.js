@@ -54,17 +54,17 @@ function made(tag, text, className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
 }
 
-function showReasons(id, sign, patient, tenths) {
-  const main = [...tenths.keys()]
-    .filter((at) => sign * tenths[at] > 0)
-    .sort((one, other) => sign * (tenths[other] - tenths[one]))
+function showReasons(id, sign, patient, perThousand) {
+  const main = [...perThousand.keys()]
+    .filter((at) => sign * perThousand[at] > 0)
+    .sort((one, other) => sign * (perThousand[other] - perThousand[one]))
     .slice(0, model.mostReasons);
   const items = main.map((at) => {
     const { label, levels } = model.fields[at];
     const item = document.createElement("li");
     item.append(
       made("span", `${label} = ${levels[patient[at]] ?? patient[at]}`, "what"),
-      made("span", `${sign > 0 ? "+" : "-"}${((sign * tenths[at]) / 10).toFixed(1)} points`, "size"),
+      made("span", `${sign > 0 ? "+" : "-"}${((sign * perThousand[at]) / 10).toFixed(1)} per 100`, "size"),
     );
     return item;
   });
@@ -88,11 +88,11 @@ function update(typing) {
   element("risk").dataset.risk = risk ?? "";
   element("remarks").textContent = why || remarks(read, blanks, risk);
   element("bar").style.width = `${100 * risk}%`;
-  const tenths = why ? [] : contributions(model, patient, risk);
-  showReasons("raised", 1, patient, tenths);
-  showReasons("lowered", -1, patient, tenths);
+  const perThousand = why ? [] : contributions(model, patient, risk);
+  showReasons("raised", 1, patient, perThousand);
+  showReasons("lowered", -1, patient, perThousand);
   element("reasons").hidden = Boolean(why);
-  element("no-reason").hidden = tenths.some(Boolean);
+  element("no-reason").hidden = perThousand.some(Boolean);
 }
 
 function clear() {

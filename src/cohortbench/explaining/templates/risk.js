@@ -120,7 +120,7 @@ function riskOf({ formula, filling }, patient) {
   return results[0][0];
 }
 
-// In tenths of a point, how far each value puts the risk above that with its column's mix, as in models/reasons.py.
+// Per thousand, how far each value puts the risk above that with its column's mix, as in models/reasons.py.
 function contributions(model, patient, risk) {
   return model.mixes.map(({ values, shares }, at) => {
     if (Number.isNaN(patient[at])) return 0;
