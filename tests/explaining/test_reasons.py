@@ -55,7 +55,7 @@ def test_a_model_without_an_equation_has_reasons_too(study, tmp_path):
     assert said.str.contains(f"Raised by {AGE}", regex=False).any()
 
 
-@pytest.mark.parametrize("name", ["majority", "chain", "pca-isotonic", "c45", "xgboost-flags"])
+@pytest.mark.parametrize("name", ["majority", "chain", "pca-isotonic", "naive_bayes", "xgboost-flags"])
 def test_so_has_one_of_format_1(name, tmp_path):
     stored = FIXTURES / "format-1"
     predict_file(stored / f"{name}.model", stored / "patients.csv", tmp_path / "risks.csv", reasons=True)
