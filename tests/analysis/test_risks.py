@@ -1,7 +1,6 @@
-import numpy as np
 from pytest import approx
 
-from tests.analysis.studies import cohort, judged, labels
+from tests.analysis.studies import cohort, judged
 
 
 def test_a_resampled_winner_is_judged_by_its_recalibrated_risks(tmp_path):

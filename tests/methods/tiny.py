@@ -1,9 +1,12 @@
 """Every method with options small enough to run thousands of times."""
 
+from dataclasses import replace
 from importlib.util import find_spec
 
+import numpy as np
 import pytest
 
+from cohortbench.outcomes import FollowUp
 from cohortbench.specs import REGISTRY
 from cohortbench.specs.choices import choose
 
@@ -60,3 +63,12 @@ def every(*axes, able=None, outcome=None):
         if able in (None, *spec.abilities) and outcome in (None, *spec.outcomes)
     ]
     return pytest.mark.parametrize(("axis", "name") if len(axes) > 1 else "name", cases)
+
+
+def suited(table, name):
+    """With follow-up, some of it ended by a competing event, for a classifier that needs it."""
+    if "binary" in REGISTRY["classifier"][name].outcomes:
+        return table
+    time = np.linspace(0.1, 1, len(table)).round(1)
+    status = np.where(table.y, 1, 2 * (np.arange(len(table)) % 7 == 0))
+    return replace(table, outcome=FollowUp.of(np.where(status, time, 1 + time), status))

@@ -14,7 +14,7 @@ from cohortbench.methods.build import build
 from cohortbench.methods.imputation.typical import impute
 from cohortbench.models.packing import _checksum, pack, unpack
 from cohortbench.models.tags import CLASSES, class_of, tag_of
-from tests.methods.tiny import every, tiny
+from tests.methods.tiny import every, suited, tiny
 from tests.support import make, mixed_table
 
 
@@ -28,7 +28,7 @@ def through_files(value):
 
 @every("classifier")
 def test_a_loaded_model_gives_the_very_same_scores(name):
-    table = mixed_table(60, blanks=0.1)
+    table = suited(mixed_table(60, blanks=0.1), name)
     model = stages.fit_for_blanks(table, build(tiny("classifier", name)))
     assert np.array_equal(through_files(model).score(table.x), model.score(table.x))
 

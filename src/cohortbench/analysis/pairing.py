@@ -35,7 +35,7 @@ def models_by_method(cells: Iterable[Candidate], axis: Axis) -> dict[str, dict[P
 
 
 def controls(comparison: Comparison, axis: Axis) -> dict[Partners, Candidate]:
-    """The models with nothing on the axis. Plain logistic regression is one even where the grid lacks it."""
+    """The models with nothing on the axis. Ridge logistic regression is one even where the grid lacks it."""
     baseline = [comparison.baseline] if comparison.baseline else []
     return models_by_method([*baseline, *comparison.cells], axis).get(NONE, {})
 
@@ -44,6 +44,19 @@ def pairs_of(
     models: Mapping[Partners, Candidate], without: Mapping[Partners, Candidate]
 ) -> list[tuple[Candidate, Candidate]]:
     return [(model, without[partners]) for partners, model in models.items() if partners in without]
+
+
+def balanced_pairs(unresampled: Mapping[Partners, Candidate]) -> dict[str, list[tuple[Candidate, Candidate]]]:
+    """Each classifier that resamples by itself, with its twins behind the same selector. It may have none."""
+    pairs: dict[str, list[tuple[Candidate, Candidate]]] = {}
+    for (selector, label), model in unresampled.items():
+        if twin := model.cell.classifier.spec.twin:
+            pairs.setdefault(label, []).extend(
+                (model, other)
+                for (theirs, _), other in unresampled.items()
+                if theirs == selector and other.cell.classifier.name == twin
+            )
+    return pairs
 
 
 def mean_auc(assessment: Assessment, cells: Sequence[Candidate]) -> tuple[Statistic, list[float]]:

@@ -18,7 +18,15 @@ from cohortbench.analysis.calibration import calibration_line
 from cohortbench.analysis.candidates import NONE, Candidate
 from cohortbench.analysis.choosing import DIGITS
 from cohortbench.analysis.curves import Numbers, costs
-from cohortbench.analysis.pairing import adjusted, controls, mean_auc, models_by_method, paired, pairs_of
+from cohortbench.analysis.pairing import (
+    adjusted,
+    balanced_pairs,
+    controls,
+    mean_auc,
+    models_by_method,
+    paired,
+    pairs_of,
+)
 from cohortbench.analysis.predicted import predicted
 from cohortbench.analysis.results import Comparison
 from cohortbench.arrays import Floats
@@ -38,16 +46,16 @@ def judge_resampling(
 ) -> ResamplingEffects | Unanswered:
     resamplings = models_by_method(comparison.cells, "resampling")
     resamplings.pop(NONE, None)
-    if not resamplings:
-        return Unanswered("No scored model is resampled or weighted.")
     unresampled = controls(comparison, "resampling")
-    pairs = {label: found for label, each in resamplings.items() if (found := pairs_of(each, unresampled))}
-    if not pairs:
-        return Unanswered("No resampled model has an unresampled twin. Add `none` to `resampling`.")
+    tried = {label: pairs_of(each, unresampled) for label, each in resamplings.items()}
+    tried |= balanced_pairs(unresampled)
+    if not tried:
+        return Unanswered("No scored model is resampled or weighted.")
+    if not (pairs := {label: found for label, found in tried.items() if found}):
+        advice = "Add `none` to `resampling`." if resamplings else "Add `random_forest` or `adaboost`."
+        return Unanswered(f"No resampled model has an unresampled twin. {advice}")
     judge = _Judge(comparison, assessment, tuple(map(float, ratios)) or DEFAULT_RATIOS)
-    notes = [
-        f"{label} has no unresampled twin to be compared with." for label in resamplings if label not in pairs
-    ]
+    notes = [f"{label} has no unresampled twin to be compared with." for label in tried if label not in pairs]
     if any(found[0][0].relabels for found in pairs.values()):
         notes.append(f"{METACOST} Its cost as fitted, at its own cut-off, is given too.")
     return ResamplingEffects(
@@ -111,7 +119,8 @@ class _Judge:
         )
 
     def _twin_scores(self, twin: Candidate) -> Floats:
-        scores = self.scores[twin] if twin in self.scores else twin.predictions().scores
+        """Corrected too, as its classifier may resample by itself."""
+        scores = self.scores[twin] if twin in self.scores else predicted(twin, self.comparison.splits).risks
         if len(self.scores) * scores.nbytes < TWIN_BYTES:
             self.scores[twin] = scores
         return scores

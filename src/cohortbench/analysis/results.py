@@ -22,10 +22,15 @@ class Comparison:
     splits: Splits
     cells: tuple[Candidate, ...]
     companions: Mapping[str, Candidate]  # by classifier; a design has none
+    unmasked: bool = False  # the user has asked for small counts
+
+    @property
+    def shows_counts(self) -> bool:
+        return self.unmasked or self.cohort_spec.public
 
     @property
     def baseline(self) -> Candidate | None:
-        """Plain logistic regression."""
+        """Ridge logistic regression."""
         return self.companions.get("logistic")
 
     @property

@@ -13,11 +13,12 @@ from cohortbench.errors import ConfigError
 from cohortbench.limits import MAX_CELLS, MAX_CHOICES, check_count
 from cohortbench.plan.cells import Axes, Cell, grid_cells
 from cohortbench.plan.cohort_specs import CohortSpec
+from cohortbench.plan.kept_configs import is_kept_frame
 from cohortbench.plan.keys import metrics_key, model_code
 from cohortbench.plan.sources import Source
 from cohortbench.specs.choices import Choice, choose, expand
 from cohortbench.specs.declare import Axis
-from cohortbench.store.layout import CELLS, COMPANIONS, RECOMMENDED, SELECTIONS
+from cohortbench.store.layout import CELLS, COMPANIONS, FRAMES, RECOMMENDED, SELECTIONS
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +55,13 @@ class Study:
 
     @property
     def stored_paths(self) -> list[str]:
-        """In the results folder: its score files, checked cohorts and folders of selections."""
+        """In the results folder: its score files, checked cohorts, selections, models and DataFrames."""
         checked = (each.findings_file.relative_to(each.results).as_posix() for each in self.cohort_specs)
         selections = dict.fromkeys(f"{SELECTIONS}/{cell.selection_key}" for cell in self.cells)
         models = (f"{RECOMMENDED}/{self.appraisal_file(each).name}" for each in self.with_models)
-        return [*(cell.file for cell in self.every_cell), *checked, *selections, *models]
+        files = (path for each in self.cohort_specs for source in each.sources for path in source.paths)
+        frames = (f"{FRAMES}/{path.name}" for path in files if is_kept_frame(path))
+        return [*(cell.file for cell in self.every_cell), *checked, *selections, *models, *frames]
 
     @property
     def with_models(self) -> tuple[CohortSpec, ...]:
