@@ -2,6 +2,7 @@
 
 import io
 import sys
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +20,9 @@ app = typer.Typer(
 )
 
 Config = Annotated[Path | None, typer.Argument(help="A config file. Without one, the default benchmark.")]
+Model = Annotated[Path, typer.Argument(help="A file written by `cohortbench fit`.")]
+Folder = Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")]
+Positive = Annotated[list[str] | None, typer.Option(help="The value that is the event. Repeatable.")]
 Encoding = Annotated[str | None, typer.Option(help="The text file's encoding, if it is not UTF-8.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet or data set, if the file has several.")]
 Separator = Annotated[
@@ -27,13 +31,16 @@ Separator = Annotated[
 Decimal = Annotated[str | None, typer.Option(help="The decimal mark, if the file leaves it in doubt.")]
 
 
+class Updating(StrEnum):
+    intercept = "intercept"
+    slope = "slope"
+
+
 @app.command()
 def init(
     file: Annotated[Path, typer.Argument(help="A table with one row per patient.")],
     outcome: Annotated[str, typer.Option(help="The column to predict.")],
-    positive: Annotated[
-        list[str] | None, typer.Option(help="The value that is the event. Repeatable.")
-    ] = None,
+    positive: Positive = None,
     time: Annotated[str | None, typer.Option(help="The column with the length of follow-up.")] = None,
     horizon: Annotated[
         float | None, typer.Option(help="By when the event counts, in the unit of --time.")
@@ -122,7 +129,7 @@ def fit(
 
 @app.command()
 def predict(
-    model: Annotated[Path, typer.Argument(help="A file written by `cohortbench fit`.")],
+    model: Model,
     file: Annotated[Path, typer.Argument(help="New patients, with the model's columns.")],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write here, not to the screen.")
@@ -135,12 +142,62 @@ def predict(
     same_units: Annotated[
         list[str] | None, typer.Option(help="A column whose unusual values you have checked. Repeatable.")
     ] = None,
+    reasons: Annotated[
+        bool, typer.Option("--reasons", help="Add what raised and lowered each risk.")
+    ] = False,
 ) -> None:
     """Write each new patient's risk, class and any warning, as CSV."""
+    use_one_thread()
     from cohortbench.commands.predict import predict_file
 
     layout = {"encoding": encoding, "sheet": sheet, "separator": separator, "decimal": decimal}
-    predict_file(model, file, output, id_column, same_units or (), **layout)
+    predict_file(model, file, output, id_column, same_units or (), reasons, **layout)
+
+
+@app.command()
+def explain(model: Model, output: Folder) -> None:
+    """Write a model's calculator, points chart and equation."""
+    use_one_thread()
+    from cohortbench.commands.explain import explain_model
+
+    print(*explain_model(model, output), sep="\n")
+
+
+@app.command()
+def validate(
+    model: Model,
+    file: Annotated[Path, typer.Argument(help="Other patients, with the model's columns and their outcome.")],
+    output: Folder,
+    update: Annotated[
+        Updating | None,
+        typer.Option(help="Also recalibrate it: its average risk, or that and its spread."),
+    ] = None,
+    outcome: Annotated[str | None, typer.Option(help="The outcome's column, if it has another name.")] = None,
+    positive: Positive = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", help="A dataset setting, such as 'time: months'. Repeatable.")
+    ] = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    separator: Separator = None,
+    decimal: Decimal = None,
+) -> None:
+    """Test a saved model on another hospital's file."""
+    use_one_thread()
+    from cohortbench.commands.validate import validate_file
+
+    named = {"encoding": encoding, "sheet": sheet, "separator": separator, "decimal": decimal}
+    lines = validate_file(
+        model,
+        file,
+        output,
+        update.value if update else None,
+        settings or (),
+        outcome=outcome,
+        positive=positive,
+        **named,
+    )
+    print(*lines, sep="\n")
 
 
 @app.command()

@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 from cohortbench.commands.explain import explain_model
-from cohortbench.explaining.table import equation_table
 from cohortbench.methods.calibration import Platt
+from cohortbench.report.tables.equation import equation_table
 from tests.explaining.models import AGE, CREATININE, EQUATIONS, LABEL, SHIFT, WARD, WARDS, Explained, patients
 from tests.support import FIXTURES
 

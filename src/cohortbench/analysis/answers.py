@@ -31,25 +31,31 @@ class Unanswered:
 
 
 @dataclass(frozen=True)
-class Events:
-    """What the cohort can support. The rows of a group count as one patient in `size` and `test_patients`."""
+class Tested:
+    """The patients who were scored. The rows of a group count as one in `test_patients`."""
 
-    rows: int  # development rows
-    events: int
-    size: SampleSize
     test_rows: int  # distinct rows that were ever scored
     test_events: int
     test_patients: int  # whose outcome is known
     test_needed: int
-    censored_dropped: int = 0  # with any, the share with the event is not the risk
-
-    @property
-    def too_few_to_choose(self) -> bool:
-        return self.size.too_small
+    censored_dropped: int  # with any, the share with the event is not the risk
 
     @property
     def too_few_to_test(self) -> bool:
         return self.test_patients < self.test_needed
+
+
+@dataclass(frozen=True)
+class Events(Tested):
+    """What the cohort can support."""
+
+    rows: int  # development rows
+    events: int
+    size: SampleSize
+
+    @property
+    def too_few_to_choose(self) -> bool:
+        return self.size.too_small
 
 
 # 1. Which pipeline, and how good is it really?

@@ -36,8 +36,7 @@ class Grounds:
 
     def finished(self, cell: Candidate, cut_off: CutOff) -> Predicted:
         finish = self.finish(cell, cut_off)
-        risks = finish.risks(self.scores(cell))
-        return Predicted((cell,), risks, risks, np.full(len(risks), finish.cut))
+        return Predicted.of_risks(finish.risks(self.scores(cell)), finish.cut, (cell,))
 
 
 class Replay:
@@ -72,8 +71,7 @@ class Replay:
         """The risks that each split's own model gives its test rows."""
         risks = [finish.risks(self._outer(cell)[at]) for at, (cell, finish) in enumerate(chosen)]
         cuts = np.repeat([finish.cut for _, finish in chosen], list(map(len, risks)))
-        together = np.concatenate(risks)
-        return Predicted(tuple(cell for cell, _ in chosen), together, together, cuts)
+        return Predicted.of_risks(np.concatenate(risks), cuts, tuple(cell for cell, _ in chosen))
 
     def _inside(self, outer: Sequence[int], rows: Ints) -> Grounds:
         places = [at for each in outer for at in range(self._first[each], self._first[each + 1])]

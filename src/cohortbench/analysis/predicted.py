@@ -19,6 +19,10 @@ class Predicted:
     risks: Floats  # corrected for prevalence; NaN where the split's cell gives margins
     cuts: Floats  # the cell's own, for `scores`
 
+    @classmethod
+    def of_risks(cls, risks: Floats, cut: float | Floats, cells: tuple[Candidate, ...] = ()) -> "Predicted":
+        return cls(cells, risks, risks, np.zeros(len(risks)) + cut)
+
 
 def predicted(cells: Candidate | Sequence[Candidate], splits: Splits) -> Predicted:
     """Each split's predictions, from that split's cell. A file is read once, and one at a time."""

@@ -3,13 +3,14 @@
 import math
 from dataclasses import replace
 
-from cohortbench.analysis.answers import Events, SetScore, Winner
+from cohortbench.analysis.answers import Events, SetScore, Tested, Winner
 from cohortbench.analysis.assessment import AUC, Assessment
 from cohortbench.analysis.choosing import Standings, naive_score
 from cohortbench.analysis.curves import precision_recall_curve, roc_curve
 from cohortbench.analysis.predicted import Predicted
 from cohortbench.analysis.results import Comparison
 from cohortbench.analysis.sample_size import SampleSize, needed_to_test
+from cohortbench.cohorts.cohort import Cohort
 from cohortbench.config.sections import Metric
 
 NOT_NESTED = (
@@ -20,16 +21,19 @@ NOT_NESTED = (
 
 def count_events(comparison: Comparison, assessment: Assessment) -> Events:
     cohort, rows = comparison.cohort, comparison.splits.development.rows
-    known = assessment.within(assessment.weights > 0)
-    rate = min(max(assessment.observed.estimate, 0.5 / known.patients), 1 - 0.5 / known.patients)
+    tested = vars(count_tested(cohort, assessment))
     return Events(
-        rows=len(rows),
-        events=int(cohort.y[rows].sum()),
-        size=SampleSize.of(cohort, rows),
+        **tested, rows=len(rows), events=int(cohort.y[rows].sum()), size=SampleSize.of(cohort, rows)
+    )
+
+
+def count_tested(cohort: Cohort, assessment: Assessment) -> Tested:
+    known = assessment.within(assessment.weights > 0).patients
+    return Tested(
         test_rows=len(assessment.outcomes),
         test_events=int(assessment.outcomes.sum()),
-        test_patients=known.patients,
-        test_needed=needed_to_test(rate),
+        test_patients=known,
+        test_needed=needed_to_test(min(max(assessment.observed.estimate, 0.5 / known), 1 - 0.5 / known)),
         censored_dropped=cohort.horizon.dropped if cohort.horizon else 0,
     )
 

@@ -152,8 +152,8 @@ def _described(saved: SavedModel) -> list[str]:
         f"{about.threshold:.3g}.",
     ]
     if auc := about.nested_auc:
-        who = "It is the recommended model, with" if about.validation else "The search that chose it has"
-        lines.append(f"{who} a nested AUC of {interval_text(Interval(**auc), named=True)}.")
+        who = "It has" if about.validation else "The search that chose it has"
+        lines.append(f"{who} a held-out AUC of {interval_text(Interval(**auc), named=True)}.")
     if about.recalibrated:
         lines.append(
             "Its scores are not risks as they stand, so they were recalibrated on held-out patients."

@@ -4,12 +4,10 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from cohortbench.cohorts.readers import file_bytes, read_records
-from cohortbench.config.datasets import Reading
-from cohortbench.config.strict import parse
+from cohortbench.cohorts.readers import file_bytes
 from cohortbench.errors import UserError
 from cohortbench.models.model_file import read_model
-from cohortbench.models.predicting import risks_of
+from cohortbench.models.predicting import new_patients, risks_of
 from cohortbench.progress import say
 from cohortbench.report.tables.table import TextTable, Value, as_csv
 from cohortbench.store.writing import write_whole
@@ -31,11 +29,7 @@ def predict_file(
     if output and output.exists() and not _holds_risks(output):
         raise UserError(f"{output} exists and is not a file of risks. Choose another name with --output.")
     saved = read_model(model)
-    reading = parse(
-        Reading, {"decimal": saved.reading.decimal} | {key: each for key, each in layout.items() if each}
-    )
-    nominal = [column.name for column in saved.columns if column.kind == "nominal"]
-    records = read_records(file_bytes(file), file.name, reading, saved.names, verbatim=True, nominal=nominal)
+    records = new_patients(saved, file_bytes(file), file.name, **layout)
     risks = risks_of(saved, records, file.name, same_units, reasons)
     columns: dict[str, list[Value]] = {"row": risks.records.row_numbers.tolist()}
     if id_column:

@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 
 from cohortbench.analysis.answers import Unanswered
+from cohortbench.analysis.blanks import telling_blanks
 from cohortbench.analysis.results import Comparison
+from cohortbench.analysis.sample_size import SampleSize
 from cohortbench.analysis.verdict import choices
 from cohortbench.appraisal.appraise import appraise
 from cohortbench.appraisal.refits import Refit
@@ -17,6 +20,7 @@ from cohortbench.cohorts.cleaning.settings import sealed
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.cohorts.snapshot import size_of
 from cohortbench.cohorts.spans import with_spans
+from cohortbench.config.datasets import Dataset
 from cohortbench.engine.weighing import event_rate
 from cohortbench.errors import UserError
 from cohortbench.methods.sharing import FitLog, Memo, logging_fits, sharing
@@ -27,14 +31,13 @@ from cohortbench.plan.cells import Cell
 from cohortbench.plan.costs import memo_bytes
 from cohortbench.plan.keys import version, versions
 from cohortbench.plan.studies import Study
-from cohortbench.report.codebook import comparison_with_words
+from cohortbench.report.codebook import codebook, comparison_with_words
 from cohortbench.report.privacy import shown_verdict
 from cohortbench.report.summary import model_summary
+from cohortbench.report.text.model import cohort_cautions
 
-OUTCOME_SETTINGS = {"positive", "time", "horizon", "time_unit", "competing", "group"}
-NOT_RECOMMENDED = (
-    "This cell was named, not recommended: what the report says of the recommended model is not about it."
-)
+OUTCOME_SETTINGS = {"positive", "time", "horizon", "competing", "group"}
+NAMED = "This cell was named: the report's figures for the recommended model were not measured on it."
 
 
 def appraised_model(comparison: Comparison, study: Study) -> Appraised | Unanswered:
@@ -56,6 +59,7 @@ def appraised_model(comparison: Comparison, study: Study) -> Appraised | Unanswe
         cautions=summary["cautions"],
         validation=summary,
         points=chart,
+        risk_groups=study.settings.risk_groups,
     )
     return Appraised(replace(saved, about=about), appraisal)
 
@@ -76,13 +80,22 @@ def winning_model(comparison: Comparison, study: Study) -> SavedModel:
 def named_model(cell: Cell, cohort: Cohort, study: Study) -> SavedModel:
     with _fitting(cell, cohort) as fit_log:
         saved = _saved(cell, cohort, cohort.own_rows, *refit(cell, cohort, study.settings.cut_off), fit_log)
-    return replace(saved, about=replace(saved.about, cautions=[NOT_RECOMMENDED] * (not study.design)))
+    size, blanks = SampleSize.of(cohort, cohort.own_rows), telling_blanks(cohort, cohort.own_rows)
+    dropped = cohort.horizon.dropped if cohort.horizon else 0
+    cautions = [*[NAMED] * (not study.design), *cohort_cautions(size, dropped, blanks, cell.protocol.impute)]
+    return replace(saved, about=replace(saved.about, cautions=cautions))
 
 
 @contextmanager
 def _fitting(cell: Cell, cohort: Cohort) -> Iterator[FitLog]:
     with sharing(Memo(*memo_bytes([size_of(cell.cohort_spec, cohort)]))), logging_fits() as fit_log:
         yield fit_log
+
+
+def _outcome_settings(cohort: Cohort, settings: Dataset) -> dict[str, Any]:
+    given = settings.model_dump(mode="json", include=OUTCOME_SETTINGS, exclude_defaults=True)
+    unit = {"time_unit": cohort.horizon.unit} if cohort.horizon and cohort.horizon.unit else {}
+    return {"positive": [False] * cohort.event_is_no} | given | unit
 
 
 def _saved(
@@ -109,7 +122,9 @@ def _saved(
         versions={"cohortbench": version("cohortbench"), **versions([cell.selector, cell.classifier])},
         nested_auc=None,
         warnings=list(fit_log.notes),
-        outcome_settings=settings.model_dump(mode="json", include=OUTCOME_SETTINGS, exclude_defaults=True),
+        event_label=settings.labels.get(cohort.outcome_name, codebook(cell.cohort_spec.source).event),
+        outcome_settings=_outcome_settings(cohort, settings),
+        typical_time=cohort.horizon.typical_time if cohort.horizon else None,
     )
     columns = with_spans([cohort.columns[at] for at in needed], cohort.x[np.ix_(rows, needed)])
     return SavedModel(model, columns, sealed(settings.reading), about)

@@ -1,7 +1,5 @@
 """One offline page that gives a patient the risk, warnings and reasons that `predict` would."""
 
-import base64
-import hashlib
 import math
 from dataclasses import fields, is_dataclass
 from typing import Any
@@ -23,6 +21,7 @@ from cohortbench.methods.imputation.draws import Draws, normal_scores
 from cohortbench.models.filling import Filling, filling_of
 from cohortbench.models.model_file import SavedModel
 from cohortbench.models.reasons import MOST_REASONS, NO_REASON, mixes_of
+from cohortbench.report.page.templating import policy
 
 
 def calculator_page(saved: SavedModel, formula: Formula) -> str:
@@ -44,10 +43,7 @@ def calculator_page(saved: SavedModel, formula: Formula) -> str:
     script = _asset("risk.js") + _asset("calculator.js")
     return filled(
         "calculator.html",
-        policy=Markup(
-            f"default-src 'none'; script-src {_source(script)}; style-src {_source(style)}; "
-            "base-uri 'none'; form-action 'none'"
-        ),
+        policy=policy(script, style),
         style=style,
         script=script,
         model=_plain(model),
@@ -139,7 +135,3 @@ def _plain(value: Any) -> Any:
 
 def _asset(name: str) -> Markup:
     return Markup((TEMPLATES / name).read_text(encoding="utf-8"))
-
-
-def _source(text: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

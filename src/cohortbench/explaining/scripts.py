@@ -4,11 +4,11 @@ import math
 import textwrap
 
 from cohortbench.cohorts.cohort import OTHER
-from cohortbench.explaining.equation import Equation
 from cohortbench.explaining.facts import origin, performance
 from cohortbench.explaining.spellings import read_as
 from cohortbench.explaining.templating import filled
 from cohortbench.methods.sums import Term
+from cohortbench.models.equation import Equation
 from cohortbench.models.model_file import SavedModel
 
 

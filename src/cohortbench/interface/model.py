@@ -11,13 +11,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cohortbench.cohorts.readers import file_bytes, read_records
-from cohortbench.config.datasets import Reading
-from cohortbench.config.strict import parse
+from cohortbench.cohorts.readers import file_bytes
 from cohortbench.errors import UserError
 from cohortbench.interface.frames import SUBJECT, as_parquet, as_table
 from cohortbench.models.model_file import SavedModel, is_model, read_model
-from cohortbench.models.predicting import risks_of
+from cohortbench.models.predicting import new_patients, risks_of
 from cohortbench.store.writing import write_whole
 
 
@@ -45,6 +43,7 @@ class Model:
         *,
         id: str | None = None,
         same_units: Collection[str] = (),
+        reasons: bool = False,
         **layout: str,
     ) -> pd.DataFrame:
         """The columns of `cohortbench predict`, with the DataFrame's own index. Its notes are warnings.
@@ -53,11 +52,9 @@ class Model:
         """
         saved, is_frame = self._saved, isinstance(patients, pd.DataFrame)
         content, file = _as_file(patients)
-        reading = parse(Reading, {"decimal": saved.reading.decimal} | layout)
-        nominal = [column.name for column in saved.columns if column.kind == "nominal"]
-        records = read_records(content, file, reading, saved.names, verbatim=True, nominal=nominal)
+        records = new_patients(saved, content, file, **layout)
         vouched = [same_units] if isinstance(same_units, str) else list(same_units)
-        risks = risks_of(saved, records, SUBJECT if is_frame else file, vouched)
+        risks = risks_of(saved, records, SUBJECT if is_frame else file, vouched, reasons)
         rows = risks.records.row_numbers
         result = pd.DataFrame({"row": rows} | risks.columns).astype({"risk": float, "class": "Int64"})
         if id is not None:

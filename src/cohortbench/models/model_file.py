@@ -51,13 +51,17 @@ class About:
     horizon: str | None = None  # with its unit
     event_rate: float | None = None  # of the rows fitted to, the censored allowed for
     points: PointsChart | None = None
-    outcome_settings: dict[str, Any] = field(default_factory=dict)  # of the dataset, for `validate`
+    risk_groups: tuple[float, ...] = ()  # the study's own cut points
+    event_label: str = ""  # the event in words
+    # For `validate`: how the outcome was read, and the rounded median of the follow-up.
+    outcome_settings: dict[str, Any] = field(default_factory=dict)
+    typical_time: float | None = None
 
     @property
     def predicts(self) -> str:
-        return f"'{self.outcome}' = {' or '.join(self.event)}" + (
-            f" within {self.horizon}" if self.horizon else ""
-        )
+        coded = f"'{self.outcome}' = {' or '.join(self.event)}"
+        event = f"{self.event_label} ({coded})" if self.event_label else coded
+        return event + f" within {self.horizon}" * bool(self.horizon)
 
 
 _ABOUT = TypeAdapter(About)

@@ -7,7 +7,10 @@ import numpy as np
 
 from cohortbench.cohorts.apply import patients_of, prepared
 from cohortbench.cohorts.findings import Findings
+from cohortbench.cohorts.readers import read_records
 from cohortbench.cohorts.records import Records
+from cohortbench.config.datasets import Reading
+from cohortbench.config.strict import parse
 from cohortbench.models.model_file import SavedModel
 from cohortbench.models.reasons import reasons_for
 from cohortbench.words import counted
@@ -20,6 +23,15 @@ class Risks:
         str, list[float | int | str | None]
     ]  # risk, class, blanks, warning, and reasons if asked for
     notes: list[str]
+
+
+def new_patients(saved: SavedModel, content: bytes, file: str, **layout: str | None) -> Records:
+    """`layout` has the file's own `encoding`, `sheet`, `separator` and `decimal`."""
+    reading = parse(
+        Reading, {"decimal": saved.reading.decimal} | {key: each for key, each in layout.items() if each}
+    )
+    nominal = [column.name for column in saved.columns if column.kind == "nominal"]
+    return read_records(content, file, reading, saved.names, verbatim=True, nominal=nominal)
 
 
 def risks_of(

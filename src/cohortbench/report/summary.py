@@ -75,7 +75,7 @@ def measured_summary(measured: Measured, cut: float, over_time: OverTime | None)
     estimates["slope"] = calibration.slope
     rates = ("sensitivity", "specificity", "ppv", "npv", "net_benefit")
     return {
-        **_estimates(estimates | {name: getattr(measured.at_cut_off, name) for name in rates}),
+        **estimates_summary(estimates | {name: getattr(measured.at_cut_off, name) for name in rates}),
         "observed": calibration.observed,
         "expected": calibration.mean_risk,
         "cut_off": cut,
@@ -90,13 +90,18 @@ def measured_summary(measured: Measured, cut: float, over_time: OverTime | None)
 
 def _performance(found: Performance) -> dict[str, Any]:
     estimates = {name: getattr(found, name) for name in ("auc", "ratio", "slope", "observed")}
-    return {"rows": found.rows, "events": found.events, **_estimates(estimates), "expected": found.expected}
+    return {
+        "rows": found.rows,
+        "events": found.events,
+        **estimates_summary(estimates),
+        "expected": found.expected,
+    }
 
 
 def _added_value(appraisal: Appraisal | None) -> dict[str, Any]:
     return {
         each.column: {
-            **_estimates({f"{name}_gain": gain for name, gain in each.gains.items()}),
+            **estimates_summary({f"{name}_gain": gain for name, gain in each.gains.items()}),
             "shown": each.credited,
         }
         for each in (appraisal.added_value if appraisal else ())
@@ -132,7 +137,7 @@ def _winner(winner: Winner, verdict: Verdict) -> dict[str, Any]:
     }
 
 
-def _estimates(by_name: Mapping[str, Interval | None]) -> dict[str, Any]:
+def estimates_summary(by_name: Mapping[str, Interval | None]) -> dict[str, Any]:
     return {
         key: value
         for name, each in by_name.items()

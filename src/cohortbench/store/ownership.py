@@ -98,6 +98,14 @@ class OwnedFolder:
         self.withdraw(f"{OUTDATED} {kind}")
         return [self.path / name for name in contents]
 
+    def publish_asked(self, kind: str, files: Mapping[str, bytes]) -> list[Path]:
+        """Into a folder that the user named with --output."""
+        if clashes := list(dict.fromkeys(self.clashes(kind, files))):
+            raise UserError(
+                "\n".join([*clashes, "Nothing was overwritten. Choose another folder with --output."])
+            )
+        return self.publish(kind, files)
+
     def withdraw(self, kind: str) -> None:
         for name in self.untouched(kind):
             remove(self.path / name, self.path)

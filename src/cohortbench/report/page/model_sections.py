@@ -18,6 +18,7 @@ from cohortbench.report.figures import verdict as figures
 from cohortbench.report.page.layout import Section, filled
 from cohortbench.report.tables import appraisal as refits
 from cohortbench.report.tables import performance as tables
+from cohortbench.report.tables.equation import equation_table
 from cohortbench.report.tables.model import challenges_table, performance_table, size_table
 from cohortbench.report.tables.verdict import VerdictTables
 from cohortbench.report.text.appraisal import NOT_CAUSE, big_enough
@@ -120,7 +121,7 @@ def _learned(dataset: str, appraised: Appraised) -> Section:
         learned.importance_figure(name, appraisal.importance),
         refits.ratios_table(dataset, appraisal.effects),
     ]
-    details = [refits.importance_table(dataset, appraisal.importance)]
+    details = [refits.importance_table(dataset, appraisal.importance), equation_table(appraised.saved)]
     return Section("What has it learned?", filled(exhibits), filled(details), [NOT_CAUSE])
 
 

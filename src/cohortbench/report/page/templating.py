@@ -33,9 +33,14 @@ _ENVIRONMENT.policies["json.dumps_kwargs"] = {
 
 
 def page(template: str, /, scripts: Sequence[str] = (), **values: Any) -> str:
-    """A page whose policy lets it load nothing, and run nothing but its own script."""
     style, code = _asset("page.css"), Markup("\n").join(map(_asset, scripts))
-    policy = [
+    values |= {"policy": policy(code, style), "style": style, "script": code}
+    return _NOT_IN_XML.sub(" ", _ENVIRONMENT.get_template(template).render(values))
+
+
+def policy(code: str, style: str) -> Markup:
+    """A page with it loads nothing, and runs nothing but this script."""
+    rules = [
         "default-src 'none'",
         f"script-src {_source(code)}" if code else "script-src 'none'",
         f"style-src {_source(style)}",
@@ -44,8 +49,7 @@ def page(template: str, /, scripts: Sequence[str] = (), **values: Any) -> str:
         "base-uri 'none'",
         "form-action 'none'",
     ]
-    values |= {"policy": Markup("; ".join(policy)), "style": style, "script": code}
-    return _NOT_IN_XML.sub(" ", _ENVIRONMENT.get_template(template).render(values))
+    return Markup("; ".join(rules))
 
 
 def _asset(name: str) -> Markup:

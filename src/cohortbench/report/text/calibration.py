@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cohortbench.analysis.answers import Events
+from cohortbench.analysis.answers import Tested
 from cohortbench.analysis.calibration import Calibration
 from cohortbench.report.text.estimates import interval_text
 from cohortbench.report.text.wording import in_words, percent
@@ -26,7 +26,7 @@ def serious_faults(calibration: Calibration) -> list[str]:
     return faults(calibration) if calibration.error > TOLERATED else []
 
 
-def believable(calibration: Calibration, events: Events, sites_differ: bool = False) -> Iterator[str]:
+def believable(calibration: Calibration, events: Tested, sites_differ: bool = False) -> Iterator[str]:
     """A short answer, and then its grounds."""
     if events.censored_dropped:
         yield from (

@@ -4,6 +4,7 @@ from cohortbench.analysis.answers import Events, Paired, ResamplingEffects, Risk
 from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.results import Comparison
 from cohortbench.analysis.verdict import Verdict
+from cohortbench.cohorts.cohort import Cohort
 from cohortbench.config.sections import Metric
 from cohortbench.plan.cells import Cell
 from cohortbench.report.tables.numbers import Rounded
@@ -85,9 +86,15 @@ def risk_effects(resampling: ResamplingEffects) -> list[tuple[str, RiskEffect]]:
 
 def cohort_facts(comparison: Comparison) -> str:
     cohort = comparison.cohort
+    aside = (
+        int((cohort.partition.codes > 0).sum()) if cohort.partition and not comparison.cohort_spec.site else 0
+    )
+    return patients_text(cohort, aside)
+
+
+def patients_text(cohort: Cohort, aside: int = 0) -> str:
     people = counted(len(cohort.y), "patient" if cohort.groups is None else "row")
-    if cohort.partition and not comparison.cohort_spec.site:
-        people += f" ({int((cohort.partition.codes > 0).sum()):,} set aside for testing)"
+    people += f" ({aside:,} set aside for testing)" * bool(aside)
     events, censored = counted(int(cohort.y.sum()), "event"), int((~cohort.outcome.known).sum())
     events += f" within {cohort.horizon.shown}" if cohort.horizon else ""
     events += (

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from cohortbench.analysis.answers import Challenge, Events, Recommended, Unanswered, Winner
 from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.inference import Interval
+from cohortbench.analysis.performance import AtCutOff
+from cohortbench.analysis.sample_size import SampleSize
 from cohortbench.analysis.verdict import Verdict
 from cohortbench.appraisal.parts import Appraisal
 from cohortbench.config.sections import StudyEntry
@@ -18,7 +20,6 @@ from cohortbench.report.text.estimates import (
     direction,
     interval_text,
     pipeline_text,
-    rarer_name,
     score_name,
 )
 from cohortbench.report.text.sites import aucs_text, disagreement, scored, travels
@@ -58,7 +59,7 @@ def model_brief(verdict: Verdict, study: StudyEntry, appraisal: Appraisal | None
         "Which model?": [*_which(model), *(driven(appraisal) if appraisal and model.beats_chance else ())],
         "Is it better than the simple alternatives?": _compared(model),
         "Do the named columns add to the others?": added(appraisal) if appraisal else (),
-        "Whom does it flag?": _flagged(model, study),
+        "Whom does it flag?": flagged(model.at_cut_off, model.finish.cut, cut_off_text(study)),
         "Can its risks be believed?": believable(model.calibration, verdict.events, differ),
         "Does it hold elsewhere?": travels(model.sites) if model.sites else (),
     }
@@ -103,7 +104,9 @@ def cautions(model: Recommended, events: Events, study: StudyEntry) -> Iterator[
         yield USELESS
     if model.sites and (differing := disagreement(model.sites)):
         yield differing
-    yield from cohort_cautions(events, model.telling_blanks, study)
+    yield from cohort_cautions(events.size, events.censored_dropped, model.telling_blanks, study.impute)
+    if events.too_few_to_test:
+        yield too_few_to_test(events.test_patients, events.test_needed)
     if not events.censored_dropped and model.beats_chance and (faults := serious_faults(model.calibration)):
         yield f"Its risks were {in_words(faults)} in the test patients. Recalibrate it before quoting a risk."
     for rival in model.rivals:
@@ -111,26 +114,25 @@ def cautions(model: Recommended, events: Events, study: StudyEntry) -> Iterator[
             yield f"{heading(rival.name)} ranked patients better than the model did."
 
 
-def cohort_cautions(events: Events, blanks: Sequence[str], study: StudyEntry) -> Iterator[str]:
+def cohort_cautions(size: SampleSize, dropped: int, blanks: Sequence[str], impute: str) -> Iterator[str]:
     """These hold for any model of the cohort."""
-    if events.too_few_to_choose:
+    if size.too_small:
+        rarer = counted(size.rarer, "event" if size.event_rate <= 0.5 else "non-event")
         yield (
-            f"Too few patients for a stable model: {events.size.patients:,}, with "
-            f"{counted(events.size.rarer, rarer_name(events)[:-1])}, where {events.size.needed:,} are needed."
+            f"Too few patients for a stable model: {size.patients:,}, with {rarer}, where {size.needed:,} "
+            "are needed."
         )
-    if events.too_few_to_test:
-        yield too_few_to_test(events.test_patients, events.test_needed)
-    if events.censored_dropped:
+    if dropped:
         yield (
-            f"{counted(events.censored_dropped, 'censored patient')} were left out, so the model's risks are "
-            "too high and cannot be checked. Remove `censored: drop`."
+            f"With {counted(dropped, 'censored patient')} left out, the model's risks are too high and "
+            "cannot be checked. Remove `censored: drop`."
         )
     if blanks:
         which = in_words((f"'{name}'" for name in blanks), NAMED)
         effect = (
             "The model cannot see where blanks are, but the values that were recorded may be untypical."
-            if study.impute == "draw"
-            else f"With `impute: {study.impute}` a model can learn that, and then looks better here than "
+            if impute == "draw"
+            else f"With `impute: {impute}` a model can learn that, and then looks better here than "
             "it will be in use. Set `impute: draw`."
         )
         yield (
@@ -178,10 +180,9 @@ def better(signs: set[int]) -> str:
     return "Yes" if signs == {1} else "It beats some of them" if 1 in signs else "No gain was shown"
 
 
-def _flagged(model: Recommended, study: StudyEntry) -> Iterator[str]:
-    at = model.at_cut_off
-    yield f"Patients with a risk above {percent(model.finish.cut)}: {percent(at.flagged)} of all."
-    yield f"That cut-off is {cut_off_text(study)}."
+def flagged(at: AtCutOff, cut: float, why: str) -> Iterator[str]:
+    yield f"Patients with a risk above {percent(cut)}: {percent(at.flagged)} of all."
+    yield f"That cut-off is {why}."
     if at.sensitivity and at.specificity:
         yield (
             f"It finds {share_text(at.sensitivity)} of events, and clears {share_text(at.specificity)} of "

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from cohortbench.cohorts.cohort import Column
-from cohortbench.explaining.equation import Equation, equation_of
 from cohortbench.methods.formula import Bounds, Incidence, Logistic, Lookup, Recalibration, Step
 from cohortbench.methods.sums import Term
+from cohortbench.models.equation import Equation, equation_of
 from cohortbench.models.model_file import SavedModel
 from cohortbench.report.tables.table import TextTable
 
@@ -39,7 +39,7 @@ def equation_table(saved: SavedModel) -> TextTable | None:
     ]
     first = int(len(sums) == 1)
     return TextTable(
-        "equation",
+        f"{saved.about.dataset}-model-equation",
         f"The equation for the risk of {saved.about.predicts}",
         ["Sum", "Predictor", "Term", "Coefficient"][first:],
         [row[first:] for row in rows],
