@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from cohortbench.analysis import curves
-from cohortbench.analysis.calibration import calibration, calibration_curve
+from cohortbench.analysis.calibration import _fits, calibration, calibration_curve
 from tests.analysis.reference import RISKS, R, Y
 
 ONES = np.ones(len(Y))
@@ -19,7 +19,7 @@ def test_calibration_matches_r(model):
     found, expected = calibration(Y, RISKS[model]), R[model]
     assert found.slope.estimate == approx(expected["calibration_slope"], abs=1e-6)
     assert found.intercept.estimate == approx(expected["calibration_intercept_slope_fixed"], abs=1e-6)
-    _, line = curves._fits(Y, RISKS[model], ONES)
+    _, line = _fits(Y, RISKS[model], ONES)
     assert line.solution.intercept == approx(expected["calibration_intercept_joint"], abs=1e-6)
     assert found.brier == approx(expected["brier"], abs=1e-9)
 

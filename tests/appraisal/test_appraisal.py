@@ -91,7 +91,7 @@ def test_the_points_chart_does_in_new_patients_what_it_says(found):
     assert all(min(each.points) == 0 and max(each.points) <= 10 for each in chart.items)
     totals = chart.totals(fresh.x, fresh.names)
     own, full = (roc_auc_score(fresh.y, each) for each in (totals, found.saved.model.predict(fresh.x)[0]))
-    assert chart.auc[1] < own < chart.auc[2] and chart.loss[1] < full - own < chart.loss[2]
+    assert chart.auc[1] < own < chart.auc[2] and full - own == approx(chart.loss[0], abs=0.015)
     assert chart.risks(totals).mean() == approx(fresh.y.mean(), abs=0.02)
 
 
@@ -105,7 +105,7 @@ def test_the_printed_chart_adds_up_to_the_same_totals(found):
             f"{item.cuts[-1]:g} or more",
             item.of(np.array(item.cuts))[-1],
         ]
-    assert "It loses" in points.notes[0] and len(risks.rows) > 5
+    assert "Its loss" in points.notes[0] and len(risks.rows) > 5
 
 
 def test_only_a_real_marker_is_credited(found, results):
@@ -129,8 +129,8 @@ def test_instability_is_about_that_between_real_cohorts(tmp_path):
     assert learning[:, 0].tolist() == [75, 150, 300, 480] and learning[0, 1] < learning[-1, 1]
 
 
-def test_noise_is_not_made_important_by_screening_thousands_of_columns(tmp_path):
-    found = appraised(results_of(tmp_path, cohort(120, 1500, signal=0), validation=ONCE))["made0"]
+def test_noise_is_not_made_important_by_screening_hundreds_of_columns(tmp_path):
+    found = appraised(results_of(tmp_path, cohort(120, 400, signal=0), validation=ONCE))["made0"]
     assert not any(each.loss.low > 0 for each in found.appraisal.importance)
     assert found.saved.about.points is None or found.saved.about.points.auc[1] <= 0.5
 

@@ -44,7 +44,7 @@ def test_the_winner_is_refitted_on_all_rows(tmp_path):
     plan = compute(config(classifiers=["majority", "logistic"]), tmp_path)
     printed = "\n".join(fit_and_save(plan, None, None, "winner", None))
     assert "none + logistic + none" in printed
-    assert "nested AUC" in printed
+    assert "held-out AUC" in printed
     assert "patient rows" not in printed
     expected = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-10, solver="newton-cholesky")).fit(
         x, y

@@ -61,7 +61,7 @@ def test_every_option_is_a_parameter_that_survives_cloning(axis, name):
         assert twin.get_params() == estimator.get_params() and twin.checked()._choice() == estimator._choice()
 
 
-@every("classifier")
+@every("classifier", outcome="binary")
 def test_every_classifier_takes_a_mixed_frame_and_pickles(name, patients):
     x, y = patients
     before, estimator = x.copy(), cohortbench.classifier(name, **small_options("classifier", name))

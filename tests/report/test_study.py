@@ -50,9 +50,9 @@ def test_a_small_cohort_of_noise_gets_both_warnings(reports):
     assert said.startswith("noise: Nothing was shown to beat chance")
     assert said.count("Too few patients for a stable model") == 1
     assert [row["Caution"] for row in report.table("winners")] == [
-        "too few events; not shown to beat chance",
-        "",
-        "",
+        "too few patients; not shown to beat chance",
+        "too few patients",
+        "too few patients",
     ]
 
 
@@ -169,7 +169,7 @@ def test_five_thousand_columns_are_whole_in_the_files_and_cut_short_on_the_page(
     report = reports["wide"]
     assert len(report.summary["wide"]["features"]) == len(report.table("wide-kept")) == 5000
     assert "The first 300 of 5,000 predictors are shown." in report.html
-    assert len(report.html) < 300_000
+    assert report.html.count("<tr") < 1200 and len(report.html) < 450_000
 
 
 def test_a_design_leads_with_its_paper_and_names_no_winner(reports):

@@ -57,7 +57,7 @@ def judge_follow_up(
         :MOST_LEARNERS
     ]
     scores = [
-        ("Recommended model", uno(predicted)),
+        ("This model", uno(predicted)),
         *((each.name, uno(each.predictions().scores)) for each in learners),
     ]
     return OverTime(

@@ -125,7 +125,7 @@ def _from_equation(cell: Candidate, final: Refit, development: Training) -> Cont
 def _from_plain(final: Refit, development: Training, hazards: bool) -> tuple[Contrasts | None, Ints]:
     cohort = final.cohort
     rows = development.rows[~np.isnan(cohort.x[development.rows]).any(axis=1)]
-    if 4 * len(rows) < len(development.rows):
+    if 2 * len(rows) < len(development.rows):
         return None, rows
     size = SampleSize.of(cohort, rows)
     if size.parameters > min(MOST_PLAIN_PARAMETERS, size.rarer / EVENTS_PER_PARAMETER):

@@ -9,7 +9,7 @@ from cohortbench.words import counted
 
 def origin(about: About) -> str:
     return (
-        f"The model is {about.pipeline}, fitted to {counted(about.rows, 'row')} of '{about.dataset}' with "
+        f"The model is {about.name}, fitted to {counted(about.rows, 'row')} of '{about.dataset}' with "
         f"{counted(about.events, 'event')}."
     )
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 import zlib
 from dataclasses import asdict, dataclass, field
@@ -56,6 +57,11 @@ class About:
     # For `validate`: how the outcome was read, and the rounded median of the follow-up.
     outcome_settings: dict[str, Any] = field(default_factory=dict)
     typical_time: float | None = None
+
+    @property
+    def name(self) -> str:
+        """The classifier alone, if the pipeline has nothing else."""
+        return re.sub(r"^none \+ (.*?) \+ none", r"\1", self.pipeline)
 
     @property
     def predicts(self) -> str:

@@ -56,8 +56,7 @@ def protected_validation(found: Validation) -> Validation:
 def validation_summary(measured: Measured, found: Validation, about: About) -> dict[str, Any]:
     """As `model` in a study's summary."""
     own = measured_summary(measured, about.threshold, found.follow_up)
-    name = (about.validation or {}).get("name", about.pipeline)
-    return {"name": name, **own, "cautions": list(_cautions(measured, found.tested))}
+    return {"name": about.name, **own, "cautions": list(_cautions(measured, found.tested))}
 
 
 def validation_files(found: Validation, cohort: Cohort, about: About) -> tuple[dict[str, str], Brief]:
@@ -148,7 +147,7 @@ def _helped(update: Update) -> Iterator[str]:
 
 def _side_by_side(name: str, here: dict[str, Any], about: About, found: Validation) -> TextTable | None:
     summaries = {
-        "In development, held out": about.validation,
+        "In its own study": about.validation,
         "Here": here,
         "Here, updated": found.update and validation_summary(found.update.measured, found, about),
     }

@@ -10,12 +10,13 @@ from cohortbench.report.figures.axis import ChartAxis
 from cohortbench.report.figures.curves import Curves, Multiples, Series
 from cohortbench.report.figures.figure import Figure
 from cohortbench.report.figures.rows import ChartRow, Intervals
-from cohortbench.report.figures.style import GREY
+from cohortbench.report.figures.style import GREY, WIDTH
 from cohortbench.report.figures.verdict import WINNER, band
 from cohortbench.report.text.appraisal import ratio_name
 from cohortbench.report.text.wording import decimal
 
 MOST_PANELS, ACROSS, MOST_ROWS = 12, 3, 20
+LONG_LABEL = 35  # letters
 
 
 def curves_figure(dataset: str, effects: Effects) -> Figure | None:
@@ -46,7 +47,8 @@ def ratios_figure(dataset: str, effects: Effects) -> Figure | None:
     name = ratio_name(effects)
     axis = ChartAxis.of_ratios(name, [row.interval for row in rows if row.interval])
     caption = "The most important predictors first. Measurements are compared between their quartiles."
-    return Figure(f"{dataset}-ratios", f"{name}s", caption, Intervals(axis, rows, 1.0))
+    wider = WIDTH * (max(len(row.label) for row in rows) > LONG_LABEL)
+    return Figure(f"{dataset}-ratios", f"{name}s", caption, Intervals(axis, rows, 1.0, wider))
 
 
 def importance_figure(dataset: str, importance: Sequence[Importance]) -> Figure | None:

@@ -61,6 +61,4 @@ def _fit_for_a_page(svg: str, title: str) -> str:
     rest = re.sub(
         r'(?<=<g) id="[^"]*"|<style[^>]*>[^<]*</style>|(?<=>)\s*\n\s*', "", svg.partition("<svg")[2]
     )
-    # A hundredth of a point is finer than any screen or printer.
-    rest = re.sub(r'<path d="[^"]*"', lambda path: re.sub(r"(?<=\.\d\d)\d+|(?<= )\s+", "", path[0]), rest)
     return f'<svg role="img" aria-label="{escape(one_line(title))}" stroke-linejoin="round"{rest}\n'

@@ -37,9 +37,10 @@ class Intervals:
     x: ChartAxis
     rows: Sequence[ChartRow]
     reference: float | None = None
+    wider: float = 0.0  # room for long labels
 
     def draw(self, sheet: Sheet) -> None:
-        axes, middles, values = _frame(sheet, self, padding=10)
+        axes, middles, values = _frame(sheet, self, 10, self.wider)
         colours = [row.colour for row in self.rows]
         ends = [row.interval or (row.value, row.value) for row in self.rows]
         low, high = np.clip(ends, self.x.low, self.x.high).T
@@ -70,26 +71,31 @@ def row_axes(
     padding: float,
     texts: Sequence[str] = (),
     bold: Collection[str] = (),
+    wider: float = 0.0,
 ) -> tuple[Axes, Floats]:
     """Axes with `labels` to their left and `texts` to their right, and the middle of each row."""
-    lines = [wrapped(label, LABEL_WIDTH, bold=bool(bold)) for label in labels]
+    lines = [wrapped(label, LABEL_WIDTH + 0.8 * wider, bold=bool(bold)) for label in labels]
     heights = np.array([LINE * len(each) + padding for each in lines])
     middles = MARGIN + heights.cumsum() - heights / 2
     left = MARGIN + max(widest(chain(*lines), bold=bool(bold)) + GAP, overhang(x))
-    right = WIDTH - MARGIN - max(widest(texts) + 1.5 * GAP, overhang(x))
+    right = WIDTH + wider - MARGIN - max(widest(texts) + 1.5 * GAP, overhang(x))
     for label, each, middle in zip(labels, lines, middles, strict=True):
         sheet.write(each, left - GAP, middle, "right", weight="bold" if label in bold else "normal")
     for text, middle in zip(texts, middles, strict=False):
-        sheet.write([text], WIDTH - MARGIN, middle, "right")
+        sheet.write([text], WIDTH + wider - MARGIN, middle, "right")
     axes = sheet.axes(Bbox.from_extents(left, MARGIN, right, MARGIN + heights.sum()), x)
     sheet.label_below(x.label, left, right)
     return axes, middles
 
 
-def _frame(sheet: Sheet, chart: Intervals | Bars, padding: float) -> tuple[Axes, Floats, Floats]:
+def _frame(
+    sheet: Sheet, chart: Intervals | Bars, padding: float, wider: float = 0.0
+) -> tuple[Axes, Floats, Floats]:
     """The axes, the middle of each row, and each row's value, held within the axis."""
     x, rows = chart.x, chart.rows
-    axes, middles = row_axes(sheet, x, [row.label for row in rows], padding, [row.text for row in rows])
+    axes, middles = row_axes(
+        sheet, x, [row.label for row in rows], padding, [row.text for row in rows], wider=wider
+    )
     if chart.reference is not None:
         axes.axvline(chart.reference, color=MUTED, clip_on=False, zorder=1.5, **STROKES["dotted"])
     return axes, middles, np.clip([row.value for row in rows], x.low, x.high)

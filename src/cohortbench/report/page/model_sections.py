@@ -23,6 +23,7 @@ from cohortbench.report.tables.model import challenges_table, performance_table,
 from cohortbench.report.tables.verdict import VerdictTables
 from cohortbench.report.text.appraisal import NOT_CAUSE, big_enough
 
+MOST_IN_EQUATION = 150  # predictors; `explain` writes out any number
 RECALIBRATED = "In some splits the scores were recalibrated inside the training rows, as a saved model's are."
 AS_RISKS = "A clinical score's points were turned into risks by a line fitted to the training rows."
 
@@ -117,11 +118,15 @@ def _learned(dataset: str, appraised: Appraised) -> Section:
     name, appraisal = f"{dataset}-model", appraised.appraisal
     exhibits = [
         learned.curves_figure(name, appraisal.effects),
-        learned.ratios_figure(name, appraisal.effects),
         learned.importance_figure(name, appraisal.importance),
+        learned.ratios_figure(name, appraisal.effects),
         refits.ratios_table(dataset, appraisal.effects),
     ]
-    details = [refits.importance_table(dataset, appraisal.importance), equation_table(appraised.saved)]
+    short = len(appraised.saved.columns) <= MOST_IN_EQUATION
+    details = [
+        refits.importance_table(dataset, appraisal.importance),
+        equation_table(appraised.saved) if short else None,
+    ]
     return Section("What has it learned?", filled(exhibits), filled(details), [NOT_CAUSE])
 
 

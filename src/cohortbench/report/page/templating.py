@@ -34,17 +34,18 @@ _ENVIRONMENT.policies["json.dumps_kwargs"] = {
 
 def page(template: str, /, scripts: Sequence[str] = (), **values: Any) -> str:
     style, code = _asset("page.css"), Markup("\n").join(map(_asset, scripts))
-    values |= {"policy": policy(code, style), "style": style, "script": code}
+    shapes = "style-src-attr 'unsafe-inline'"  # matplotlib styles each one
+    values |= {"policy": policy(code, style, shapes), "style": style, "script": code}
     return _NOT_IN_XML.sub(" ", _ENVIRONMENT.get_template(template).render(values))
 
 
-def policy(code: str, style: str) -> Markup:
+def policy(code: str, style: str, *more: str) -> Markup:
     """A page with it loads nothing, and runs nothing but this script."""
     rules = [
         "default-src 'none'",
         f"script-src {_source(code)}" if code else "script-src 'none'",
         f"style-src {_source(style)}",
-        "style-src-attr 'unsafe-inline'",  # matplotlib styles each shape
+        *more,
         "img-src data:",
         "base-uri 'none'",
         "form-action 'none'",

@@ -107,10 +107,10 @@ def chart_tables(saved: SavedModel, named: Sequence[Column]) -> list[TextTable]:
 def chart_loss(chart: PointsChart) -> str:
     if not chart.auc or not chart.loss:
         return "The chart could not be tested."
+    auc, loss = (interval_text(Interval(*each), 3) for each in (chart.auc, chart.loss))
     return (
-        f"In held-out patients, with the chart built anew without them, its AUC was "
-        f"{interval_text(Interval(*chart.auc), 3)}. It loses {interval_text(Interval(*chart.loss), 3)} "
-        "against the full model."
+        f"In held-out patients, with the chart built anew without them, its AUC was {auc}. Its loss against "
+        f"the full model was {loss}."
     )
 
 

@@ -7,7 +7,7 @@ from cohortbench.analysis.answers import Ranking, Recommended, Winner
 from cohortbench.analysis.results import Comparison, StudyResults
 from cohortbench.analysis.verdict import Verdict
 from cohortbench.report.tables.table import TextTable, Value
-from cohortbench.report.text.estimates import interval_text, is_set_aside, rarer_name
+from cohortbench.report.text.estimates import interval_text, is_set_aside
 from cohortbench.report.text.names import method_names, options_text
 from cohortbench.report.text.wording import heading, in_words, protocol_name
 
@@ -17,7 +17,7 @@ def overview_table(comparisons: Mapping[str, Comparison], verdicts: Mapping[str,
     aside = all(map(is_set_aside, verdicts.values()))
     for dataset, verdict in verdicts.items():
         y, winner, events = comparisons[dataset].cohort.y, verdict.winner, verdict.events
-        cautions = [f"too few {rarer_name(events)}"] * (events.too_few_to_choose or events.too_few_to_test)
+        cautions = ["too few patients"] * (events.too_few_to_choose or events.too_few_to_test)
         model = verdict.model
         recommended = (
             [model.name, interval_text(model.auc)] if isinstance(model, Recommended) else ["none", ""]

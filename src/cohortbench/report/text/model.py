@@ -104,9 +104,9 @@ def cautions(model: Recommended, events: Events, study: StudyEntry) -> Iterator[
         yield USELESS
     if model.sites and (differing := disagreement(model.sites)):
         yield differing
-    yield from cohort_cautions(events.size, events.censored_dropped, model.telling_blanks, study.impute)
     if events.too_few_to_test:
         yield too_few_to_test(events.test_patients, events.test_needed)
+    yield from cohort_cautions(events.size, events.censored_dropped, model.telling_blanks, study.impute)
     if not events.censored_dropped and model.beats_chance and (faults := serious_faults(model.calibration)):
         yield f"Its risks were {in_words(faults)} in the test patients. Recalibrate it before quoting a risk."
     for rival in model.rivals:
