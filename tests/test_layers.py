@@ -7,7 +7,7 @@ from tests.support import ROOT
 PACKAGE = ROOT / "src" / "cohortbench"
 LAYERS = [
     *("specs", "store", "config", "plan", "workflow", "metrics", "cohorts", "methods", "estimators"),
-    *("engine", "models", "analysis", "appraisal", "report", "commands", "jobs", "interface"),
+    *("engine", "models", "analysis", "appraisal", "report", "manuscript", "commands", "jobs", "interface"),
 ]
 # Single modules at the top of the package, which any layer may import.
 SHARED = {path.stem for path in PACKAGE.glob("*.py")} - {"__init__", "__main__", "cli"}

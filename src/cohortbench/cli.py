@@ -144,6 +144,22 @@ def predict(
 
 
 @app.command()
+def export(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write to.")],
+    config: Config = None,
+    study: Annotated[str | None, typer.Option(help="Needed if the config has several.")] = None,
+    unmasked: Annotated[
+        bool, typer.Option("--unmasked", help="Show small counts, which may identify patients.")
+    ] = False,
+) -> None:
+    """Write a finished study's manuscript, tables and figures."""
+    use_one_thread()
+    from cohortbench.commands.export import export_study
+
+    print(*export_study(config, study, output, unmasked), sep="\n")
+
+
+@app.command()
 def prune(
     configs: Annotated[
         list[Path] | None, typer.Argument(help="The configs whose earlier results are to go.")

@@ -35,11 +35,11 @@ def fit_and_save(
 ) -> list[str]:
     """Returns the lines to print."""
     cell, study = _by_file(plan, named)
-    study = study or _one("study", plan.studies, study_name)
+    study = study or one_of("study", plan.studies, study_name)
     cohort_spec = (
         cell.cohort_spec
         if cell
-        else _one("dataset", {each.name: each for each in study.cohort_specs}, dataset)
+        else one_of("dataset", {each.name: each for each in study.cohort_specs}, dataset)
     )
     if output and output.exists() and not is_model(output):
         raise UserError(f"{output} exists and is not a model. Choose another name with --output.")
@@ -112,7 +112,7 @@ def _save(saved: SavedModel, output: Path | None, plan: Plan, study: Study, coho
     return output
 
 
-def _one(what: str, options: Mapping[str, Named], name: str | None) -> Named:
+def one_of(what: str, options: Mapping[str, Named], name: str | None) -> Named:
     if name is None and len(options) > 1:
         raise UserError(f"Say which {what} with --{what}: {', '.join(options)}.")
     if name is not None and name not in options:
@@ -140,7 +140,7 @@ def _by_label(study: Study, cohort_spec: CohortSpec, label: str) -> Cell:
         for each, c in cells.items()
         if c.selector.name == c.resampling.name == "none"
     }
-    return _one("cell", cells, spaceless.get("".join(label.split()), label))
+    return one_of("cell", cells, spaceless.get("".join(label.split()), label))
 
 
 def _described(saved: SavedModel) -> list[str]:

@@ -125,13 +125,12 @@ class OwnedFolder:
         return mark(path.read_bytes()) if inside and path.is_file() and not path.is_symlink() else None
 
 
-def refuse(clashes: list[str]) -> None:
+def refuse(clashes: list[str], elsewhere: str = "`results` folder") -> None:
     if clashes := list(dict.fromkeys(clashes)):
         more = [f"... and {len(clashes) - CLASHES_SHOWN:,} more."] * (len(clashes) > CLASHES_SHOWN)
-        fix = "Nothing was overwritten. Move, rename or delete {}, or choose another `results` folder."
-        raise UserError(
-            "\n".join([*clashes[:CLASHES_SHOWN], *more, fix.format("it" if len(clashes) == 1 else "them")])
-        )
+        which = "it" if len(clashes) == 1 else "them"
+        fix = f"Nothing was overwritten. Move, rename or delete {which}, or choose another {elsewhere}."
+        raise UserError("\n".join([*clashes[:CLASHES_SHOWN], *more, fix]))
 
 
 def remove(path: Path, top: Path) -> None:

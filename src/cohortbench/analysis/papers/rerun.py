@@ -92,7 +92,8 @@ class Rerun:
 
     @property
     def public(self) -> bool:
-        return self.cohort_spec.public
+        """Whether small counts may be shown. Single patients may be only if `cohort_spec.public`."""
+        return all(each.shows_counts for each in self.parts.values())
 
     @property
     def own(self) -> bool:

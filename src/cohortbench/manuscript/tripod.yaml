@@ -1,0 +1,57 @@
+# The items of TRIPOD+AI (Collins et al., BMJ 2024;385:e078378), each summed up in our own words.
+#   in:    the parts of the text that answer it
+#   see:   the tables and figures that do, by their names without the dataset's
+#   needs: without this table, nothing here answers it
+#   add:   what is left to the author once it is answered
+- {item: "1", topic: "A title that names the task, the patients and the outcome"}
+- {item: "2", topic: "An abstract"}
+- {item: 3a, topic: "The clinical problem, and the models that exist"}
+- {item: 3b, topic: "Who would use the model, for whom and when"}
+- {item: 3c, topic: "Known inequalities in health"}
+- {item: "4", topic: "The aims"}
+- {item: 5a, topic: "Where the data came from", in: [Methods], add: "The kind of source, why it was chosen and whom it represents."}
+- {item: 5b, topic: "Dates of recruitment and follow-up"}
+- {item: 6a, topic: "The setting and its centres"}
+- {item: 6b, topic: "Who was eligible", see: [flow], add: "The criteria by which patients entered the file."}
+- {item: 6c, topic: "Treatments"}
+- {item: "7", topic: "Cleaning and checking the data", in: [Methods], see: [left-out], add: "Whatever was done before the file was read."}
+- {item: 8a, topic: "The outcome and its horizon", in: [Methods], see: [outcome], add: "Its clinical definition, and how it was ascertained in each group."}
+- {item: 8b, topic: "Who judged the outcome"}
+- {item: 8c, topic: "Whether they were blinded"}
+- {item: 9a, topic: "Choosing candidate predictors", in: [Methods], see: [left-out], add: "Why these columns were in the file."}
+- {item: 9b, topic: "What each predictor is", see: [cohort], add: "Units, how and when each was measured, and any blinding."}
+- {item: 9c, topic: "Who judged the predictors"}
+- {item: "10", topic: "Whether there were enough patients", needs: model-sample-size, in: [Methods], see: [model-sample-size, model-learning], add: "What set the size. This calculation was made afterwards."}
+- {item: "11", topic: "Missing values", in: [Methods], see: [cohort], add: "Why any were missing."}
+- {item: 12a, topic: "Splitting the data", in: [Methods], see: [flow]}
+- {item: 12b, topic: "The form that predictors took", needs: model-ratios, in: [Methods], see: [model-effects, model-equation]}
+- {item: 12c, topic: "Building, tuning and validating the model", in: [Methods], see: [model-challenges], add: "Why these methods were tried."}
+- {item: 12d, topic: "Allowing for differences between centres", needs: model-test-sets, in: [Methods], see: [model-test-sets], add: "Any centres within a set."}
+- {item: 12e, topic: "Measures of performance", needs: model-performance, in: [Methods], see: [model-performance]}
+- {item: 12f, topic: "Any updating after validation"}
+- {item: 12g, topic: "How the tested predictions were made", in: [Methods]}
+- {item: "13", topic: "Rare outcomes and resampling", in: [Methods], add: "Why resampling was tried, or that it was not."}
+- {item: "14", topic: "Fairness", needs: model-subgroups, in: [Methods], see: [model-subgroups], add: "Why these groups, and any other steps."}
+- {item: "15", topic: "What the model gives, and its cut-off", needs: model-performance, in: [Methods], see: [model-risk-groups], add: "The clinical reason for the cut-off."}
+- {item: "16", topic: "How test data differ from development data", needs: cohort-by-set, see: [cohort-by-set], add: "Differences in setting, eligibility and definitions."}
+- {item: "17", topic: "Ethics and consent"}
+- {item: 18a, topic: "Funding"}
+- {item: 18b, topic: "Competing interests"}
+- {item: 18c, topic: "The protocol"}
+- {item: 18d, topic: "Registration"}
+- {item: 18e, topic: "Access to the data"}
+- {item: 18f, topic: "Access to the code", in: [Methods], add: "Where readers can get your config."}
+- {item: "19", topic: "The part played by patients and the public"}
+- {item: 20a, topic: "The flow of patients", in: [Results], see: [flow, flow-counts, model-at-risk], add: "Patients who never reached the file, and the length of any follow-up."}
+- {item: 20b, topic: "Who the patients were", see: [cohort-by-set, cohort], add: "Dates, treatments and demographics that are no predictors."}
+- {item: 20c, topic: "Test and development patients side by side", needs: cohort-by-set, see: [cohort-by-set]}
+- {item: "21", topic: "Patients and events in each analysis", in: [Results], see: [flow-counts, model-test-sets]}
+- {item: "22", topic: "The whole model, for others to use", needs: model-performance, see: [model-equation], add: "Where readers can get the file that `cohortbench fit` saves, and on what terms."}
+- {item: 23a, topic: "Performance, with intervals", needs: model-performance, in: [Results], see: [model-performance, model-calibration, model-decision, model-subgroups]}
+- {item: 23b, topic: "Performance by centre", needs: model-test-sets, see: [model-test-sets, model-sites-auc, model-sites-calibration]}
+- {item: "24", topic: "The results of any updating"}
+- {item: "25", topic: "What the results mean"}
+- {item: "26", topic: "Limitations"}
+- {item: 27a, topic: "Poor or missing inputs in practice"}
+- {item: 27b, topic: "What users must do and know"}
+- {item: 27c, topic: "What should be studied next"}
