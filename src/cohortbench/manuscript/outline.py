@@ -1,5 +1,6 @@
 """Which text, tables and figures go where in a manuscript."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -29,6 +30,10 @@ KINDS_OF_FIGURE = (
     "included, and can flatter. Only leak-free figures estimate performance in new patients."
 )
 PROBLEMS = "Some cells failed, were skipped or gave warnings. Their messages are in the report."
+# The page has the methods as one paragraph, which on paper fills half a page.
+_NEW_TOPIC = re.compile(
+    r"(?<=\.) (?=We ran |The best pipeline was chosen |The default model |The software was )"
+)
 
 
 def manuscript_of(results: StudyResults, appraised: Mapping[str, Appraised], unmasked: bool) -> Manuscript:
@@ -79,7 +84,7 @@ class _Outline:
         yield from (Heading("Methods", 1), Paragraph(TO_ADD, "prompt"))
         for dataset, paragraph in self.contents.paragraphs.items():
             yield from self._cohort_heading(dataset)
-            yield Paragraph(paragraph)
+            yield from map(Paragraph, _NEW_TOPIC.split(paragraph))
         if self.study.design and (choices := self.study.design.choices):
             yield Heading("What was chosen where the paper is silent", 2)
             yield from (Paragraph(each, "bullet") for each in choices)

@@ -46,7 +46,7 @@ def _patients(flow: Flow, cite: Cite) -> Iterator[str]:
             f"{counted(each.rows, flow.unit)} with {counted(each.events, 'event')}" for each in flow.sides
         )
         yield f"Development used {developed}, and testing {tested}."
-    by = "by outcome" + " and by set" * bool(cite("cohort-by-set"))
+    by = "by set and " * bool(cite("cohort-by-set")) + "by outcome"
     yield f"The patients' characteristics are given {by}{cite('cohort-by-set', 'cohort')}."
 
 

@@ -25,7 +25,7 @@ from cohortbench.report.figures.figure import Figure
 from cohortbench.report.tables.table import TextTable
 
 MOST_VALUES = 8000  # of a table; more would fill dozens of pages
-KEPT_WHOLE = 30  # rows, up to which a table does not run over a page
+KEPT_WHOLE = 25  # rows, up to which a table does not run over a page
 AROUND_PICTURE = 130.0  # points that a page keeps for a heading, the caption and the legend
 
 

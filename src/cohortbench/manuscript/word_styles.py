@@ -20,14 +20,14 @@ TABLE, PICTURE, NOTE, PROMPT = "Journal Table", "Picture", "Note", "For the Auth
 TEXT_CELL, NUMBER_CELL = "Table Text", "Table Number"
 PARAGRAPHS = {"body": "Normal", "bullet": "List Bullet", "note": NOTE, "prompt": PROMPT}
 _SIZES = {  # of the letters, and of the space above and below, in points
-    "Normal": (10.5, 0, 8),
+    "Normal": (10, 0, 8),
     "Title": (18, 0, 12),
     "Heading 1": (14, 18, 6),
     "Heading 2": (12, 14, 4),
     "Heading 3": (10.5, 12, 4),
     "Caption": (9.5, 12, 4),
     PROMPT: (9.5, 0, 6),
-    NOTE: (8.5, 4, 4),
+    NOTE: (FONT_SIZE, 4, 4),
     PICTURE: (10.5, 0, 0),
     TEXT_CELL: (FONT_SIZE, 1.5, 1.5),
     NUMBER_CELL: (FONT_SIZE, 1.5, 1.5),
@@ -46,7 +46,7 @@ def empty_document() -> Document:
         _restyle(_style(document, name), *sizes)
     styles = document.styles
     styles["Normal"].paragraph_format.line_spacing = 1.15
-    styles[NUMBER_CELL].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+    styles[NUMBER_CELL].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
     for name in ("Caption", PICTURE):
         styles[name].paragraph_format.keep_with_next = True
     styles[NOTE].paragraph_format.keep_together = True
