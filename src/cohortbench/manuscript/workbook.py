@@ -40,7 +40,7 @@ def workbook_file(manuscript: Manuscript) -> bytes:
     contents = book.create_sheet(CONTENTS)
     _fill(contents, CONTENTS, TextTable(CONTENTS, CONTENTS, ("Sheet", "Table"), listed, [ABOUT]))
     for row, (name, (each, table)) in enumerate(zip(names, tables, strict=True), HEADINGS_ROW + 1):
-        _fill(book.create_sheet(name), each.caption, in_numbers(table))
+        _fill(book.create_sheet(name), each.caption, table)
         link = contents.cell(row, 1)
         link.hyperlink, link.font = Hyperlink(link.coordinate, location=f"'{name}'!A1"), _LINK
     book.save(stream := io.BytesIO())
@@ -61,9 +61,14 @@ def _sheet_names(tables: Sequence[Captioned]) -> Iterator[str]:
 
 
 def _fill(sheet: Worksheet, caption: str, table: TextTable) -> None:
+    digits = [table.digits] if isinstance(table.digits, int) else table.digits
+    places, table = max(3, *digits), in_numbers(table)  # an equation's coefficients need more decimals
     _write(sheet, 1, 1, caption).font = _BOLD
     for column, texts in enumerate(zip(table.columns, *table.rows, strict=True), 1):
-        heading, *_ = (_write(sheet, row, column, value) for row, value in enumerate(texts, HEADINGS_ROW))
+        heading, *cells = (_write(sheet, row, column, value) for row, value in enumerate(texts, HEADINGS_ROW))
+        for cell in cells:
+            if isinstance(cell.value, float) and abs(cell.value) >= 10**-places:  # else it would show as 0
+                cell.number_format = "0." + "0" * places
         heading.font, heading.alignment = _BOLD, Alignment(wrap_text=True, vertical="bottom")
         words = [*texts[0].split(), *(each for each in texts[1:] if isinstance(each, str))]
         width = min(max(NARROWEST, *map(len, words), 0), WIDEST)
@@ -84,6 +89,4 @@ def _write(sheet: Worksheet, row: int, column: int, value: Value) -> Cell:
             cell.data_type, cell.quotePrefix = "s", cell.value[0] in "=+-@#"
     else:
         cell.value = value
-        if isinstance(value, float) and abs(value) >= 0.001:
-            cell.number_format = "0.000"
     return cell
