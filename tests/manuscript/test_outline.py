@@ -13,7 +13,6 @@ from cohortbench.manuscript.outline import UNMASKED, manuscript_of
 from cohortbench.outcomes import CENSORED, FollowUp
 from cohortbench.report.contents import Contents
 from cohortbench.report.figures.planes import Planes
-from cohortbench.report.page import model_sections
 from cohortbench.report.tables.table import TextTable
 from tests.analysis.studies import cohort, labels, results_of
 
@@ -51,11 +50,12 @@ def test_the_flow_masks_a_few_censored_patients_and_what_would_give_them_away(ex
     assert Flow.of(replace(few, unmasked=True)).table().rows[-1][4] == 2
 
 
-def test_a_table_added_to_a_section_of_the_report_is_exported_and_cited(exported, monkeypatch):
-    added, learned = TextTable("ours-model-equation", "Added", ["Term"], [["x"]]), model_sections._learned
-    monkeypatch.setattr(model_sections, "_learned", lambda *given: replace(learned(*given), details=[added]))
-    made = by_name(manuscript_of(exported.results, read_appraised(exported.results.study), False))
-    assert made[added.name].number in next(row[2] for row in made["tripod"].exhibit.rows if row[0] == "22")
+def test_the_equation_is_exported_and_cited(exported):
+    manuscript = manuscript_of(exported.results, read_appraised(exported.results.study), False)
+    made = by_name(manuscript)
+    number = made["ours-model-equation"].number
+    assert number == next(row[2] for row in made["tripod"].exhibit.rows if row[0] == "22")
+    assert f"{number})" in texts(manuscript)
 
 
 @pytest.mark.parametrize("unmasked", [False, True])

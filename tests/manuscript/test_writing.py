@@ -7,10 +7,14 @@ import docx
 import openpyxl
 import pytest
 from docx.table import Table
+from PIL import Image
 
+from cohortbench.manuscript.blocks import Captioned, Manuscript
+from cohortbench.manuscript.pictures import Picture
 from cohortbench.manuscript.plain_text import plain
 from cohortbench.manuscript.word import MOST_VALUES, word_file
 from cohortbench.manuscript.workbook import workbook_file
+from cohortbench.report.figures.figure import Figure
 from cohortbench.report.tables.table import TextTable
 from tests.manuscript.reading import of_tables, word_tables
 
@@ -71,6 +75,18 @@ def test_a_wide_table_is_turned_and_then_split_but_never_cut(count, sideways, pa
     assert all(sum(column.width.pt for column in each.columns) < room + 1 for each in grids)
     rows = [[" ".join(cell.text.split()) for cell in each.rows[1].cells] for each in grids]
     assert {row[0] for row in rows} == {"north"} and [text for row in rows for text in row[1:]] == cells
+
+
+@pytest.mark.parametrize(("size", "sideways"), [((270, 1500), False), ((1100, 300), True)])
+def test_a_large_figure_is_shrunk_to_its_page(size, sideways):
+    Image.new("RGB", size).save(png := io.BytesIO(), "png")
+    figure = Captioned(Figure("f", "F", "", None), "Figure 1", "F")
+    file = word_file(Manuscript([figure], []), {figure: Picture(b"", b"", png.getvalue(), *size)})
+    document = docx.Document(io.BytesIO(file))
+    page, [shape] = document.sections[-1], document.inline_shapes
+    assert (page.page_width > page.page_height) == sideways
+    assert shape.width.pt < page.page_width.pt - 2 * page.left_margin.pt + 1
+    assert shape.height.pt < page.page_height.pt - 2 * page.top_margin.pt
 
 
 def test_a_very_long_table_is_left_to_the_workbook():

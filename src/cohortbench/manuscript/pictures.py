@@ -10,6 +10,9 @@ from cohortbench.report.figures.figure import Figure
 from cohortbench.report.figures.sheet import INCH
 
 DPI = 600
+Image.MAX_IMAGE_PIXELS = (
+    None  # the limit is for strangers' files, and our own largest heat maps can exceed it
+)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A manuscript as a Word file."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from docx.enum.section import WD_ORIENT
 from docx.enum.table import WD_CELL_VERTICAL_ALIGNMENT
@@ -26,6 +26,7 @@ from cohortbench.report.tables.table import TextTable
 
 MOST_VALUES = 8000  # of a table; more would fill dozens of pages
 KEPT_WHOLE = 25  # rows, up to which a table does not run over a page
+TURN_BELOW = 0.75  # a figure is turned if, upright, it would have less than this share of its size
 AROUND_PICTURE = 130.0  # points that a page keeps for a heading, the caption and the legend
 
 
@@ -37,7 +38,11 @@ def word_file(manuscript: Manuscript, pictures: Mapping[Captioned, Picture]) -> 
         if isinstance(table := each.exhibit, TextTable)
         and len(table.rows) * len(table.columns) <= MOST_VALUES
     }
-    for block, sideways in zip(blocks, _orientations(blocks, layouts), strict=True):
+    wide = {each for each, layout in layouts.items() if layout.sideways}
+    wide |= {
+        each for each, shown in pictures.items() if _scale(shown, True) * TURN_BELOW > _scale(shown, False)
+    }
+    for block, sideways in zip(blocks, _orientations(blocks, wide), strict=True):
         writer.turn(sideways)
         if isinstance(block, Heading):
             writer.document.add_heading(plain(block.text), block.level)
@@ -51,16 +56,21 @@ def word_file(manuscript: Manuscript, pictures: Mapping[Captioned, Picture]) -> 
     return stream.getvalue()
 
 
-def _orientations(blocks: Sequence[Block], layouts: Mapping[Captioned, TableLayout]) -> list[bool]:
+def _orientations(blocks: Sequence[Block], wide: Collection[Captioned]) -> list[bool]:
     """Whether each block is on a sideways page. Headings and notes go with what follows them."""
     sideways, found = False, []
     for block in reversed(blocks):
         if isinstance(block, Captioned):
-            sideways = block in layouts and layouts[block].sideways
+            sideways = block in wide
         elif isinstance(block, Paragraph) and block.kind != "note":
             sideways = False
         found.append(sideways)
     return found[::-1]
+
+
+def _scale(picture: Picture, sideways: bool) -> float:
+    width, height = (SIDEWAYS, UPRIGHT) if sideways else (UPRIGHT, SIDEWAYS)
+    return min(1, width / picture.width, (height - AROUND_PICTURE) / picture.height)
 
 
 class _Writer:
@@ -83,7 +93,7 @@ class _Writer:
 
     def figure(self, block: Captioned, figure: Figure, picture: Picture) -> None:
         self._caption(block.caption)
-        scale = min(1, UPRIGHT / picture.width, (SIDEWAYS - AROUND_PICTURE) / picture.height)
+        scale = _scale(picture, self._sideways)
         run = self.document.add_paragraph(style=styles.PICTURE).add_run()
         run.add_picture(io.BytesIO(picture.png), Pt(scale * picture.width))
         run.element.xpath(".//wp:docPr")[0].set("descr", plain(block.title))
