@@ -106,7 +106,7 @@ def test_every_item_of_tripod_is_answered_or_left_to_the_author(tables):
     assert len(rows) == 52 and {int(re.match(r"\d+", row[0])[0]) for row in rows} == set(range(1, 28))
     assert all(where or left for _, _, where, left in rows)
     places = {item: where for item, _, where, _ in rows}
-    assert places["20c"] == "Table 1" and places["17"] == ""
+    assert places["16"] == "Table 1" and places["17"] == ""
     subgroups = next(each for each in tables if each.endswith("The model in subgroups"))
     assert subgroups.partition(".")[0] in places["14"]
 

@@ -44,7 +44,7 @@
 - {item: "19", topic: "The part played by patients and the public"}
 - {item: 20a, topic: "The flow of patients", in: [Results], see: [flow, flow-counts, model-at-risk], add: "Patients who never reached the file, and the length of any follow-up."}
 - {item: 20b, topic: "Who the patients were", see: [cohort-by-set, cohort], add: "Dates, treatments and demographics that are no predictors."}
-- {item: 20c, topic: "Test and development patients side by side", needs: cohort-by-set, see: [cohort-by-set]}
+- {item: 20c, topic: "Test and development patients side by side", needs: cohort-by-set, see: [cohort-by-set, model-test-sets]}
 - {item: "21", topic: "Patients and events in each analysis", in: [Results], see: [flow-counts, model-test-sets]}
 - {item: "22", topic: "The whole model, for others to use", needs: model-performance, see: [model-equation], add: "Where readers can get the file that `cohortbench fit` saves, and on what terms."}
 - {item: 23a, topic: "Performance, with intervals", needs: model-performance, in: [Results], see: [model-performance, model-calibration, model-decision, model-subgroups]}
