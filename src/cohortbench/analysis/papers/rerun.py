@@ -93,7 +93,7 @@ class Rerun:
     @property
     def public(self) -> bool:
         """Whether small counts may be shown. Single patients may be only if `cohort_spec.public`."""
-        return all(each.shows_counts for each in self.parts.values())
+        return self.cohort_spec.public or any(each.unmasked for each in self.parts.values())
 
     @property
     def own(self) -> bool:
