@@ -34,8 +34,9 @@ def init(
 ) -> dict[str, Any]:
     """A config for a DataFrame or a file, as a dictionary to edit. It prints what it left out, and why.
 
-    `settings` are any of a dataset's, such as `positive`, `group`, `drop`, or `time` with `horizon`. `name`
-    is the dataset's. A DataFrame's rows are copied to `work/frames/` in the `results` folder.
+    `settings` are any of a dataset's, such as `positive`, `group`, `drop`, or `time` with `horizon` and
+    `time_unit`. `name` is the dataset's. A DataFrame's rows are copied to `work/frames/` in the `results`
+    folder.
     """
     from cohortbench.interface.configs import starter
 

@@ -38,6 +38,9 @@ def init(
     horizon: Annotated[
         float | None, typer.Option(help="By when the event counts, in the unit of --time.")
     ] = None,
+    time_unit: Annotated[
+        str | None, typer.Option(help="The unit of --time, such as days, for reports.")
+    ] = None,
     competing: Annotated[
         list[str] | None, typer.Option(help="An outcome that rules the event out, or 'none'. Repeatable.")
     ] = None,
@@ -46,13 +49,18 @@ def init(
     sheet: Sheet = None,
     separator: Separator = None,
     decimal: Decimal = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", help='Any other setting of the dataset, as in "keep: age". Repeatable.'),
+    ] = None,
 ) -> None:
     """Print a config for your own file."""
-    from cohortbench.commands.init import starter_config
+    from cohortbench.commands.init import starter_for_command
 
     options: dict[str, object] = {
         "time": time,
         "horizon": horizon,
+        "time_unit": time_unit,
         "competing": competing and [each for each in competing if each != "none"],
         "encoding": encoding,
         "sheet": sheet,
@@ -60,7 +68,7 @@ def init(
         "decimal": decimal,
         "group": group,
     }
-    starter = starter_config(file, outcome, positive, **options)
+    starter = starter_for_command(file, outcome, positive, options, settings or ())
     print(starter.text, end="")
     if not sys.stdout.isatty():  # the config begins with these
         print(*starter.findings, sep="\n", file=sys.stderr)

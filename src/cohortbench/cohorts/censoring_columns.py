@@ -24,13 +24,15 @@ _SITE = re.compile(r"(?i)(?<![a-z])(site|cent(re|er)|hospital|clinic|inst(itutio
 
 
 def without_unreached(
-    predictors: Predictors, outcome: FollowUp, kept: set[str], findings: Findings
+    predictors: Predictors, outcome: FollowUp, deciding: Flags, kept: set[str], findings: Findings
 ) -> Predictors:
     """Where nobody reaches the horizon only events are known, and a model would learn that all have one."""
+    if (outcome := outcome.rows(deciding)).known.all():
+        return predictors
     lost, expected, usable = ~outcome.known, Hazard.of(outcome).exposure(), []
     for at, column in enumerate(predictors.columns):
-        values, seen = predictors.x[:, at], predictors.x[outcome.reached, at]
-        seen = seen[~np.isnan(seen)]
+        values = predictors.x[deciding, at]
+        seen = values[outcome.reached & ~np.isnan(values)]
         if column.kind == "nominal":
             blocks = [~np.isin(values, seen) & ~np.isnan(values)]
         else:
@@ -57,24 +59,34 @@ def _mostly_censored(lost: Flags, expected: Floats) -> bool:
 
 
 def censoring_columns(
-    records: Records, outcome: FollowUp, settings: Dataset, partition: str | None, findings: Findings
+    records: Records,
+    outcome: FollowUp,
+    deciding: Flags,
+    settings: Dataset,
+    partition: str | None,
+    findings: Findings,
 ) -> tuple[CensoringColumn, ...]:
     """Those that the user names, sites, and times of entry. No other: it might not be known at entry."""
     named, found = records.spelt([*settings.censoring_by, partition]), []
-    own = records.spelt([settings.time, settings.outcome])
+    ends = records.spelt([settings.time, settings.outcome])
+    if outcome.known[deciding].all():  # no fit is weighed, so these columns serve only to score the test rows
+        deciding = np.ones(len(records), dtype=bool)
+    outcome, every_row = outcome.rows(deciding), deciding.all()
     for name, values in records.columns.items():
         reason = findings.left_out.get(name)
-        if name in own or values.unfit or values.distinct < 2:
+        # A site that is constant among the development rows may yet tell test rows apart.
+        if name in ends or values.unfit or (every_row and values.distinct < 2):
             continue
+        own = values if every_row else values.take(deciding)
         numbers = _as_numbers(values, records, settings)
         # Record numbers rise with time too, but a user would not expect them to change an estimate.
-        timely = reason is None or reason == UNREACHED or is_date(values) or _are_years(values)
-        entry = numbers is not None and timely and _is_entry(numbers, outcome)
+        timely = reason is None or reason == UNREACHED or is_date(own) or _are_years(own)
+        entry = numbers is not None and timely and _is_entry(numbers[deciding], outcome)
         if not (entry or name in named or reason == UNREACHED or _SITE.search(name)):
             continue
-        if numbers is not None and (entry or is_date(values) or values.distinct > MOST_SITES // 5):
+        if numbers is not None and (entry or is_date(own) or own.distinct > MOST_SITES // 5):
             found.append(CensoringColumn(name, numbers, False, reason is None))
-        elif values.distinct <= MOST_SITES:
+        elif own.distinct <= MOST_SITES:
             codes = np.where(values.blank, np.nan, values.labels.codes)
             found.append(CensoringColumn(name, codes, True, reason is None))
     return tuple(found)
@@ -89,7 +101,7 @@ def _as_numbers(values: Values, records: Records, settings: Dataset) -> Floats |
 
 
 def _are_years(values: Values) -> bool:
-    return not values.words and values.tally[0][0] >= 1900 and values.tally[0][-1] <= 2100
+    return not values.words and bool(((values.tally[0] >= 1900) & (values.tally[0] <= 2100)).all())
 
 
 def _is_entry(numbers: Floats, outcome: FollowUp) -> bool:

@@ -62,13 +62,18 @@ class Predictors:
 
 def choose_predictors(
     records: Records,
+    deciding: NDArray[np.bool_],
     settings: Dataset,
     y: NDArray[np.int64] | None,
     roles: Mapping[str, str],
     reasons: Mapping[str, str],
     findings: Findings,
 ) -> Predictors:
-    """`roles` names the columns with another job; `reasons` says why the catalogue drops a column."""
+    """`roles` names the columns with another job; `reasons` says why the catalogue drops a column.
+
+    Only the `deciding` rows choose columns, types and levels. A fault in any row still stops the run.
+    """
+    development, y = records.take(deciding), None if y is None else y[deciding]
     forced, listed = records.spelt(settings.always_keep), records.spelt(settings.predictors)
     kept, outcome = records.spelt(settings.keep) | forced, records.spelt([settings.outcome])
     dropped = {name: reasons.get(name, "listed under `drop`") for name in records.spelt(settings.drop)}
@@ -79,18 +84,27 @@ def choose_predictors(
     columns, identifiers, unused, unvouched = [], [], [], []
     for name, values in records.columns.items():
         reason: str | None
+        own = development.columns[name]
         if name in outcome or name in roles:
             reason = roles.get(name, "the outcome")
         elif name in dropped:
             reason = dropped[name]
             # Dropping an ID does not make its patients independent.
             identifiers += [values] if named_as_patient(values) else []
-        elif reason := _unusable(values, y, name in typed, name in kept):
+        elif reason := _unusable(own, y, name in typed, name in kept):
+            if own.distinct < 2 <= values.distinct and not values.unfit:
+                reason += " in the development rows"
             identifiers += [values] if reason == IDENTIFIER else []
             unused += [] if name in kept or values.unfit else [values]
+        elif own is not values and name not in typed | kept and is_identifier(values):
+            findings.problem(
+                f"'{name}' looks like an identifier in the whole file, but not in the development rows "
+                "alone. If it is one, list it under `drop`; otherwise under `keep`.",
+                Remedy("drop", name, IDENTIFIER),
+            )
         else:
             with findings.collecting():
-                columns.append(_column(values, records, settings, y, findings))
+                columns.append(_column(name, records, development, settings, y, findings))
         if not {name} & {*outcome, *roles, *kept} and reason != IDENTIFIER and not values.unfit:
             unvouched.append(values)
         if reason and name not in outcome:
@@ -106,14 +120,20 @@ def choose_predictors(
         findings.problem(
             f"No predictor is left. {f'Left out: {why}.' if why else 'The file has one column.'}"
         )
-    return Predictors(tuple(columns), encoded(records, columns), identifiers, unused, unvouched)
+    x = encoded(records, columns, deciding)
+    return Predictors(tuple(columns), x, identifiers, unused, unvouched)
 
 
 def _column(
-    values: Values, records: Records, settings: Dataset, y: NDArray[np.int64] | None, findings: Findings
+    name: str,
+    records: Records,
+    development: Records,
+    settings: Dataset,
+    y: NDArray[np.int64] | None,
+    findings: Findings,
 ) -> Column:
     """Its type, and whatever about it needs a word from the user."""
-    name = values.name
+    values, own = records.columns[name], development.columns[name]
 
     def given(setting: str) -> str | None:
         return next((each for each in getattr(settings, setting) if records.find(each) is values), None)
@@ -121,15 +141,22 @@ def _column(
     kept = bool(given("keep") or given("always_keep"))
     kind: Any
     if order := given("ordinal"):
-        kind, levels = "ordinal", _ordered(values, records, settings.ordinal[order])
+        levels = _ordered(values, records, settings.ordinal[order])
+        measured = False
+        kind, levels = "ordinal", levels if settings.ordinal[order] else own.labels.names
     else:
         kind, levels = _typed(values, records, bool(given("nominal")), bool(given("numeric")))
+        measured = kind == "numeric"
+        if own is not values:
+            kind, levels = _typed(own, development, bool(given("nominal")), bool(given("numeric")))
+        if kind == "numeric" and values.words:
+            raise stray_words(values, records)
     stated = kept or bool(order or given("nominal"))
-    check_unknowns(values, kind == "numeric", stated or bool(given("range")), findings)
+    check_unknowns(values, measured or kind == "numeric", stated or bool(given("range")), findings)
     if not stated and (pairs := doubtful_pairs(values)):
         raise _two_spellings(values, pairs)
     if kind == "numeric" and not kept:
-        _question_numbers(values, y, findings)
+        _question_numbers(own, y, findings)
     return Column(
         name,
         kind,

@@ -7,7 +7,7 @@ import numpy as np
 
 from cohortbench.arrays import Flags, Floats
 from cohortbench.cohorts.cohort import Categories, Horizon
-from cohortbench.cohorts.findings import Findings
+from cohortbench.cohorts.findings import Findings, ProblemError, Remedy
 from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.spans import rounded
 from cohortbench.cohorts.values import Values
@@ -19,6 +19,7 @@ from cohortbench.outcomes import CENSORED, COMPETING, EVENT, FollowUp, Outcome
 from cohortbench.words import counted, listing
 
 FEWEST_REACHING, LEAST_UNCENSORED = 10, 0.05  # at the horizon; fewer would stand for too many
+FEW_BLANK = 0.05  # of the times of those with the event, and of the others, which `init` may leave out
 DAYS_IN = {"hours": 1 / 24, "days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 _UNIT = re.compile(r"(?<![a-z])(hour|day|week|month|year)s?(?![a-z])", re.IGNORECASE)
 
@@ -28,7 +29,7 @@ def read_follow_up(
 ) -> tuple[Records, Outcome, Horizon]:
     """The rows that stay, and their outcome. It is binary unless the censored are to be weighed for."""
     assert settings.time and settings.horizon
-    time = _checked_time(records, settings)
+    time = _checked_time(records, event, settings)
     competing = _competing(column, event, time.numbers < settings.horizon, settings)
     outcome = FollowUp.of(
         time.numbers / settings.horizon, np.select([event, competing], [EVENT, COMPETING], CENSORED)
@@ -45,6 +46,7 @@ def read_follow_up(
     )
     said = "; ".join(f"{what} {listing(column.take(rows).labels.names)}" for rows, what in ends if rows.any())
     findings.notes.append(f"{said} in '{column.name}'. An event counts within {horizon.shown}.")
+    _check_events(time, event, outcome, horizon)
     findings.exclude(time.blank.sum(), "with no follow-up time")
     if settings.censored == "weight":
         _check_horizon(outcome := outcome.rows(~time.blank), horizon)
@@ -100,7 +102,7 @@ def states(outcome: Outcome, horizon: Horizon) -> Categories:
     return Categories(tuple(names), codes)
 
 
-def _checked_time(records: Records, settings: Dataset) -> Values:
+def _checked_time(records: Records, event: Flags, settings: Dataset) -> Values:
     time = records.column(settings.time or "", "time")
     if (wrong := time.is_word | (time.numbers < 0)).any():
         raise UserError(
@@ -113,10 +115,13 @@ def _checked_time(records: Records, settings: Dataset) -> Values:
         and settings.censored == "weight"
         and time.name not in records.spelt(settings.missing)
     ):
-        raise UserError(
-            f"The follow-up time '{time.name}' is blank in {counted(int(time.blank.sum()), 'row')}: "
+        rows = counted(int(time.blank.sum()), "row")
+        few = all((time.blank & side).sum() <= FEW_BLANK * side.sum() for side in (event, ~event))
+        raise ProblemError(
+            f"The follow-up time '{time.name}' is blank in {rows}: "
             f"{listing(records.row_numbers[time.blank].tolist(), quote=False)}. Fill in how long each was "
-            f"followed, or leave them out with `missing: {{{time.name}: ''}}`."
+            f"followed, or leave them out with `missing: {{{time.name}: ''}}`.",
+            Remedy("missing", time.name, f"{rows} left out, with no follow-up time", ("",)) if few else None,
         )
     return time
 
@@ -137,6 +142,20 @@ def _competing(column: Values, event: Flags, early: Flags, settings: Dataset) ->
             "the rest count as censored. If all are censoring, set `competing: []` (--competing none)."
         )
     return column.among(settings.competing or ())
+
+
+def _check_events(time: Values, event: Flags, outcome: FollowUp, horizon: Horizon) -> None:
+    """Where the status has both outcomes and the horizon leaves one, the horizon is at fault."""
+    times, by_then = time.numbers[event & ~time.blank], outcome.event[outcome.known & ~time.blank]
+    # With patients censored sooner, `_check_horizon` can name a horizon that works.
+    every = by_then.all() and outcome.known[~time.blank].all()
+    if len(times) and (every or not by_then.any()):
+        raise UserError(
+            f"{'Every' if every else 'No'} patient has the event by the horizon of {horizon.shown}: the "
+            f"events in '{time.name}' run from {times.min():,.6g} to {times.max():,.6g}. Give a "
+            f"{'shorter' if every else 'longer'} `horizon` (--horizon on the command line), in that column's "
+            "unit."
+        )
 
 
 def supports(outcome: FollowUp) -> bool:

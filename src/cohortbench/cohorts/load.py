@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from cohortbench.arrays import Flags, Floats
 from cohortbench.cohorts.censoring_columns import censoring_columns, without_unreached
-from cohortbench.cohorts.checks.duplicates import group_copies
+from cohortbench.cohorts.checks.duplicates import copies_by_side, group_copies
 from cohortbench.cohorts.checks.identifiers import ask_for_group, read_groups, renumbered
 from cohortbench.cohorts.checks.leaks import check_leaks
 from cohortbench.cohorts.checks.names import check_names
@@ -21,11 +22,13 @@ from cohortbench.cohorts.columns import Predictors, choose_predictors
 from cohortbench.cohorts.external import SourceRows, check_independent
 from cohortbench.cohorts.findings import FOLLOW_UP_TIME, Findings
 from cohortbench.cohorts.follow_up import supports
+from cohortbench.cohorts.matching import matched
 from cohortbench.cohorts.other import Development, read_other
 from cohortbench.cohorts.outcome import read_outcome
 from cohortbench.cohorts.partition import (
     DEVELOPMENT,
     check_sides,
+    deciding_rows,
     on_one_side,
     partition_column,
     read_partition,
@@ -40,14 +43,14 @@ from cohortbench.outcomes import FollowUp
 from cohortbench.outcomes import joined as joined_outcomes
 from cohortbench.plan.cohort_specs import CohortSpec
 from cohortbench.plan.sources import Source, joint_digest
-from cohortbench.words import listing
+from cohortbench.words import counted, listing
 
 
 def load(cohort_spec: CohortSpec) -> Cohort:
     """Read and check a cohort. One `UserError` lists every problem; the rest goes into its notes."""
     findings = Findings(f"Dataset '{cohort_spec.name}'")
     development, columns, sides = _development(cohort_spec, findings)
-    parts = [development]
+    parts, deciding = [development], deciding_rows(sides, cohort_spec, len(development.x))
     for source in cohort_spec.external:
         summary = Development.summing_up(
             development.settings,
@@ -72,7 +75,9 @@ def load(cohort_spec: CohortSpec) -> Cohort:
     censoring_by: tuple[CensoringColumn, ...] = ()
     if isinstance(own := development.outcome.values, FollowUp) and not own.known.all():
         by = partition_column(cohort_spec)
-        censoring_by = censoring_columns(development.records, own, development.settings, by, findings)
+        censoring_by = censoring_columns(
+            development.records, own, deciding, development.settings, by, findings
+        )
         if sides and not cohort_spec.site and not cohort_spec.external:
             _check_follow_up(sides, own, findings)
     subgroups = read_subgroups(parts, groups, cohort_spec.public, findings)
@@ -132,8 +137,13 @@ def _development(
         else settings.group: "the `group` column",
     }
     roles = {name: job for given, job in jobs.items() for name in records.spelt([given])}
+    sides = None
+    with findings.collecting():
+        sides = read_partition(records, cohort_spec, findings)
+    deciding = deciding_rows(sides, cohort_spec, len(records))
     predictors = choose_predictors(
         records,
+        deciding,
         settings,
         outcome.y if outcome else None,
         roles,
@@ -141,30 +151,31 @@ def _development(
         findings,
     )
     groups = read_groups(records, settings.group, predictors.identifiers, findings)
-    sides = None
-    with findings.collecting():
-        sides = read_partition(records, cohort_spec, findings)
     if outcome is None:
         raise findings.error()
     vouched = records.spelt([*settings.keep, *settings.always_keep])
-    if isinstance(outcome.values, FollowUp) and not outcome.values.known.all():
-        predictors = without_unreached(predictors, outcome.values, vouched, findings)
+    if isinstance(outcome.values, FollowUp):
+        predictors = without_unreached(predictors, outcome.values, deciding, vouched, findings)
     check_leaks(predictors, outcome.y, vouched, findings)
+    stated = groups
     if predictors.columns:
         groups = group_copies(predictors.x, outcome.y, groups, findings)
         _check_patients(predictors, outcome.y, groups, findings)
     if sides and groups is not None:
         sides = on_one_side(sides, groups, cohort_spec.site is not None, findings)
     columns, x = predictors.columns, predictors.x
+    if sides and columns and not deciding.all():
+        groups = copies_by_side(x, outcome.y, stated, groups, np.where(deciding, 0, sides.codes), findings)
     if not source.public:
-        trained_on = sides.codes == 0 if sides and not cohort_spec.site else np.ones(len(x), dtype=bool)
-        columns, x = pooled_columns(columns, x, trained_on, groups, findings)
+        columns, x = pooled_columns(columns, x, deciding, groups, findings)
         sides = pooled_sites(sides, groups, findings) if sides and cohort_spec.site else sides
         if not columns and not findings.problems:
             findings.problem(
                 f"No predictor is left: {listing(each.name for each in predictors.columns)} have only rare "
                 "values."
             )
+    if sides and not deciding.all():
+        _match_test_rows(records, columns, x, ~deciding & (sides.codes > 0), findings)
     part = SourceRows(source.name, settings, records, outcome, x, groups)
     if sides and not (placed := sides.codes >= 0).all():
         part = replace(
@@ -176,6 +187,20 @@ def _development(
         )
         sides = Categories(sides.names, sides.codes[placed])
     return part, columns, sides
+
+
+def _match_test_rows(
+    records: Records, columns: tuple[Column, ...], x: Floats, test: Flags, findings: Findings
+) -> None:
+    """Changes `x` in place: with the levels settled, test rows are read as new patients would be."""
+    for at, column in enumerate(columns):
+        found = matched(records.columns[column.name].take(test), column)
+        x[test, at] = found.x
+        if found.unseen.any():
+            findings.notes.append(
+                f"In {counted(int(found.unseen.sum()), 'test row')}, '{column.name}' is not a level that the "
+                f"model knows, and read as {found.read_as}."
+            )
 
 
 def _horizon(parts: list[SourceRows]) -> Horizon | None:

@@ -26,18 +26,19 @@ class Matched:
     recoded: str = ""  # a sentence, if the whole column seems to be coded in another way
 
 
-def encoded(records: Records, columns: Sequence[Column]) -> Floats:
-    """The development rows, from which the levels were taken."""
+def encoded(records: Records, columns: Sequence[Column], deciding: Flags) -> Floats:
+    """A cohort's own file. The levels were taken from the `deciding` rows, and the others are matched."""
     x = np.empty((len(columns), len(records)))
     for at, column in enumerate(columns):
         values = records.columns[column.name]
         if column.kind == "numeric":
             x[at] = values.numbers
-        else:
-            place = {folded(level): code for code, level in enumerate(column.levels)}
-            x[at] = np.array([*(place[folded(name)] for name in values.labels.names), np.nan])[
-                values.labels.codes
-            ]
+            continue
+        place = {folded(level): code for code, level in enumerate(column.levels)}
+        places = [place.get(folded(name), np.nan) for name in values.labels.names]
+        x[at] = np.array([*places, np.nan])[values.labels.codes]
+        if not deciding.all():
+            x[at, ~deciding] = matched(values.take(~deciding), column).x
     return x.T
 
 

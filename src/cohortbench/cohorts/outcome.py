@@ -67,10 +67,11 @@ def read_outcome(
         else:
             findings.notes.append(meaning)
         if event.all() or not event.any():
+            within, also = (f" within {horizon.shown}", " and `horizon`") if horizon else ("", "")
             raise UserError(
-                f"{'Every' if event.any() else 'No'} row has the event: the outcome '{column.name}' has the "
-                f"values {listing(column.labels.names)}. Both events and non-events are needed; check "
-                "`positive`."
+                f"{'Every' if event.any() else 'No'} row has the event{within}: the outcome '{column.name}' "
+                f"has the values {listing(column.labels.names)}. Both events and non-events are needed; "
+                f"check `positive`{also}."
             )
         return records, OutcomeColumn(column.name, outcome, labels, horizon, event_is_no)
     return records, None

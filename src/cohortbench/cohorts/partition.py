@@ -41,6 +41,14 @@ def read_partition(records: Records, cohort_spec: CohortSpec, findings: Findings
     return sides
 
 
+def deciding_rows(sides: Categories | None, cohort_spec: CohortSpec, rows: int) -> NDArray[np.bool_]:
+    """The rows that have a say in what is fitted: beside a fixed test set, the development rows alone."""
+    # With no development rows, `check_sides` has the better message.
+    if sides is None or cohort_spec.site or not (sides.codes == 0).any():
+        return np.ones(rows, dtype=bool)
+    return sides.codes == 0
+
+
 def _by_time(column: Values, records: Records, split: ByTime, date_format: str | None) -> Categories:
     if isinstance(split.start, date):
         if not date_format and not is_date(column):

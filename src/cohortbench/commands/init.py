@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,8 @@ from cohortbench.words import counted, listing, tidy
 WIDTH = 100
 FEW, MANY = 100, 250  # patients with the rarer outcome
 LARGE = 1_000_000  # rows x columns, from which the starting grid is smaller
+_ARGUMENTS = ("path", "cohort", "outcome", "positive")
+_EXAMPLE = '--set "missing: {age: 999}"'
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,40 @@ def starter_config(
         *(f"    {line}" for line in _grid(cohort)),
     ]
     return Starter("\n".join(lines) + "\n", found)
+
+
+def starter_for_command(
+    path: Path,
+    outcome: str,
+    positive: Sequence[str] | None,
+    options: Mapping[str, object],
+    texts: Sequence[str],
+) -> Starter:
+    """`texts` are settings as a config spells them, so that `--set` can take whatever a message advises."""
+    settings = dict(options)
+    for text in texts:
+        for key, value in _settings_in(text).items():
+            before = settings.get(key)
+            settings[key] = before | value if isinstance(before, dict) and isinstance(value, dict) else value
+    try:
+        return starter_config(path, outcome, positive, **settings)
+    except CohortError as error:
+        advised = set(re.findall(r"`(\w+)[`:]", str(error))) & Dataset.model_fields.keys()
+        if advised <= {*options, *_ARGUMENTS}:
+            raise
+        raise UserError(f"{error}\n`init` takes any such setting with --set, as in {_EXAMPLE}.") from None
+
+
+def _settings_in(text: str) -> dict[str, object]:
+    try:
+        found = yaml.safe_load(text)
+    except (yaml.YAMLError, ValueError, RecursionError):
+        found = None
+    if not isinstance(found, dict):
+        raise UserError(f"--set takes a setting and its value, as in {_EXAMPLE}, not {text!r}.")
+    if taken := [key for key in _ARGUMENTS if key in found]:
+        raise UserError(f"--set takes no `{taken[0]}`. Name the file, --outcome and --positive on their own.")
+    return {str(key): value for key, value in found.items()}
 
 
 def _settled(name: str, given: dict[str, Any]) -> tuple[Cohort, list[Remedy]]:
@@ -171,8 +207,9 @@ def _grid(cohort: Cohort) -> list[str]:
     patients = np.arange(len(cohort.y)) if cohort.groups is None else cohort.groups
     fewest = min(len(np.unique(patients[cohort.outcome.strata == outcome])) for outcome in (0, 1))
     if fewest < 3:
+        within = f" by the `horizon` of {cohort.horizon.shown}" if cohort.horizon else ""
         raise UserError(
-            f"Only {counted(fewest, 'patient')} had the rarer outcome. Validation needs at least 3."
+            f"Only {counted(fewest, 'patient')} had the rarer outcome{within}. Validation needs at least 3."
         )
     rare, large = event_rate(cohort, cohort.own_rows), cohort.x.size > LARGE
     # Trees need more events than a small cohort has, and a large one has little to gain from a penalty.

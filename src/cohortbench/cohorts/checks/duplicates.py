@@ -89,6 +89,29 @@ def group_copies(
     return renumbered(codes) if groups is None else _joined(groups, renumbered(codes))
 
 
+def copies_by_side(
+    x: NDArray[np.float64],
+    y: NDArray[np.int64],
+    stated: NDArray[np.int64] | None,
+    found: NDArray[np.int64] | None,
+    sides: NDArray[np.int64],
+    findings: Findings,
+) -> NDArray[np.int64] | None:
+    """The groups `found` on all rows, with those of the development rows (side 0) found again on their own.
+
+    `stated` are the groups before any copies were looked for.
+    """
+    own, alone = sides == 0, Findings("")
+    before = None if stated is None else renumbered(stated[own])
+    after = group_copies(x[own], y[own], before, alone)
+    if after is not before and found is stated:
+        findings.notes += [f"Among the development rows: {note}" for note in alone.notes]
+    groups = len(x) + (np.arange(len(x)) if found is None else found)
+    groups[own] = np.arange(own.sum()) if after is None else after
+    placed = groups[sides >= 0]
+    return None if after is None and len(np.unique(placed)) == len(placed) else renumbered(groups)
+
+
 def _joined(groups: NDArray[np.int64], copies: NDArray[np.int64]) -> NDArray[np.int64]:
     """The smallest groups that divide neither a patient nor a set of copies."""
     from scipy.sparse import coo_array
