@@ -8,7 +8,10 @@ import pandas as pd
 import pytest
 import yaml
 from pytest import approx
+from typer.testing import CliRunner
 
+import cohortbench
+from cohortbench.cli import app
 from cohortbench.cohorts.load import load
 from cohortbench.cohorts.summary import describe
 from cohortbench.commands.init import starter_config
@@ -174,3 +177,41 @@ def test_from_init_to_a_report_and_risks_and_dropping_gets_no_verdict(tmp_path):
         "predict", "my.model", "own.csv", "-o", "risks.csv"
     )
     assert pd.read_csv(tmp_path / "risks.csv").risk.mean() == approx(model["expected"], abs=0.01)
+
+
+def started(frame, folder, *options):
+    frame.to_csv(folder / "own.csv", index=False)
+    given = ["--outcome", "status", "--positive", "relapse", "--time", "months", "--competing", "died"]
+    return CliRunner().invoke(app, ["init", str(folder / "own.csv"), *given, *options])
+
+
+def test_init_leaves_out_a_few_blank_times_and_takes_the_setting_for_many(tmp_path):
+    def rows(result):
+        return len(load(make_plan(yaml.safe_load(result.stdout), tmp_path).cohort_specs[0]).y)
+
+    frame = registry()
+    frame.loc[:1, "months"] = None
+    assert rows(started(frame, tmp_path, "--horizon", "24")) == 1498
+    frame.loc[:299, "months"] = None
+    said = str(started(frame, tmp_path, "--horizon", "24").exception)
+    assert "--set" in said
+    assert (
+        rows(started(frame, tmp_path, "--horizon", "24", "--set", re.search("`(missing.*?)`", said)[1]))
+        == 1200
+    )
+
+
+@pytest.mark.parametrize("text", ["missing", "missing: {", "outcome: age", "mising: 9"])
+def test_init_refuses_what_is_no_setting(text, tmp_path):
+    assert isinstance(started(registry(), tmp_path, "--horizon", "24", "--set", text).exception, UserError)
+
+
+def test_init_takes_the_unit_and_names_a_horizon_before_every_event(tmp_path):
+    frame = registry().assign(months=lambda each: 30 * each.months + 10)
+    said = str(started(frame, tmp_path, "--horizon", "2", "--time-unit", "days").exception)
+    assert "horizon of 2 days" in said and "`positive`" not in said
+    printed = yaml.safe_load(started(frame, tmp_path, "--horizon", "730", "--time-unit", "days").stdout)
+    settings = {"positive": "relapse", "competing": "died", "time": "months", "horizon": 730}
+    returned = cohortbench.init(tmp_path / "own.csv", "status", time_unit="days", **settings)
+    for config in (printed, returned):
+        assert load(make_plan(config, tmp_path).cohort_specs[0]).horizon.shown == "730 days"
