@@ -12,7 +12,10 @@ from tabulate import tabulate
 from timing import machine, snakemake, timed
 
 TARGET, REPEATS = 10.0, 3
-COMMANDS = {"export": ["export", "config.yaml", "-o", "paper"]}
+COMMANDS = {
+    "export": ["export", "config.yaml", "-o", "paper"],
+    "validate": ["validate", "my.model", "theirs.csv", "-o", "validated", "--update", "slope"],
+}
 OURS = {
     "path": "ours.csv",
     "outcome": "died",
@@ -60,6 +63,7 @@ if __name__ == "__main__":
             patients(3000, seed).to_csv(folder / f"{cohort}.csv", index=False)
         datasets = {"ours": OURS, "theirs": {"path": "theirs.csv", "outcome": "died"}}
         snakemake(folder, {"datasets": datasets, "studies": {"main": STUDY}})
+        seconds(folder, ["fit", "config.yaml", "-o", "my.model"])
         for command, arguments in COMMANDS.items():
             times = [seconds(folder, arguments) for _ in range(REPEATS)]
             wall, cpu = map(statistics.median, zip(*times, strict=True))

@@ -90,3 +90,11 @@ def test_one_patient_without_a_score_masks_the_events_and_not_the_rows(reports):
     assert shown(360, whole.events) == (360, whole.events)
     assert shown(359, whole.events) == shown(359, whole.events - 1) == (359, "masked")
     assert shown(4, 2) == ("masked", "<5")
+
+
+def test_events_are_hidden_where_a_known_size_would_tell_the_few_without_one():
+    assert masked_groups([(40, 37), (200, 50), (300, 80)], (540, 167), False) == [
+        (MASKED, MASKED),
+        (200, 50),
+        (MASKED, MASKED),
+    ]

@@ -58,6 +58,10 @@ def judge_winner(
         top_score=(max if metric.higher_is_better else min)(scores, default=None),
         splits=len(assessment.positions),
     )
+    if assessment.sized and assessment.informative > 1:
+        # The leaderboard counts every set alike, which would not compare with the nested estimate.
+        area = assessment.auc_of(best).value
+        named = replace(named, auc_naive=area, score_naive=area if metric == AUC else named.score_naive)
     if nested is None:
         return replace(named, why_no_estimate=NOT_NESTED)
     auc, score = (assessment.interval(each, assessment.score(each, nested)) for each in (AUC, metric))

@@ -91,7 +91,8 @@ def _events_per_fold(cohort: Cohort, splits: Splits) -> str:
 def _enough(size: SampleSize) -> str:
     return (
         f"{'too few' if size.too_small else 'enough'} patients for a stable model: {size.patients:,}, where "
-        f"Riley's criteria ask for {size.needed:,} ({counted(size.parameters, 'parameter')}, R² of {size.r2})"
+        f"Riley's criteria ask for {size.needed:,} ({counted(size.parameters, 'parameter')}, assuming an R² "
+        f"of {size.r2})"
     )
 
 

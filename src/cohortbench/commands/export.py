@@ -13,14 +13,13 @@ from cohortbench.plan.keys import metrics_key
 from cohortbench.plan.plan import load_plan
 from cohortbench.plan.studies import Study
 from cohortbench.report.figures.figure import Figure
-from cohortbench.store.ownership import OwnedFolder, refuse
+from cohortbench.store.ownership import ASKED, OwnedFolder, refuse
 from cohortbench.store.records import stored_record
 from cohortbench.store.studies import REPORT
 from cohortbench.words import counted
 from cohortbench.workflow.folders import folders_of
 
 KIND = "manuscript"
-ELSEWHERE = "folder with --output"
 
 
 def export_study(config: Path | None, study_name: str | None, output: Path, unmasked: bool) -> list[str]:
@@ -35,11 +34,9 @@ def export_study(config: Path | None, study_name: str | None, output: Path, unma
         )
         command = shlex.join(["cohortbench", "run", *([str(config)] if config else [])])
         raise UserError(f"The study '{study.name}' {state}. Run `{command}`, and then export it.")
-    refuse(folder.clashes(KIND, [WORD_FILE, WORKBOOK]), ELSEWHERE)  # before the slow part
+    refuse(folder.clashes(KIND, [WORD_FILE, WORKBOOK]), ASKED)  # before the slow part
     manuscript = manuscript_of(read_study(study), read_appraised(study), unmasked)
-    files = manuscript_files(manuscript)
-    refuse(folder.clashes(KIND, files), ELSEWHERE)
-    folder.publish(KIND, files)
+    folder.publish_asked(KIND, manuscript_files(manuscript))
     figures = sum(isinstance(each.exhibit, Figure) for each in manuscript.captioned)
     return [
         f"Wrote {output / WORD_FILE}",

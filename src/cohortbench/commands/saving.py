@@ -31,7 +31,7 @@ from cohortbench.plan.cells import Cell
 from cohortbench.plan.costs import memo_bytes
 from cohortbench.plan.keys import version, versions
 from cohortbench.plan.studies import Study
-from cohortbench.report.codebook import codebook, comparison_with_words
+from cohortbench.report.codebook import codebook, comparison_with_words, with_label
 from cohortbench.report.privacy import shown_verdict
 from cohortbench.report.summary import model_summary
 from cohortbench.report.text.model import cohort_cautions
@@ -102,7 +102,7 @@ def _saved(
     cell: Cell, cohort: Cohort, rows: Ints, model: FinalModel, needed: Ints, fit_log: FitLog
 ) -> SavedModel:
     events = np.unique(cohort.outcome_values.codes[rows][cohort.y[rows] == 1])
-    settings = cell.cohort_spec.source.settings
+    settings, book = cell.cohort_spec.source.settings, codebook(cell.cohort_spec.source)
     about = About(
         pipeline=cell.label,
         settings={choice.axis: choice.plain for choice in cell.choices},
@@ -122,9 +122,10 @@ def _saved(
         versions={"cohortbench": version("cohortbench"), **versions([cell.selector, cell.classifier])},
         nested_auc=None,
         warnings=list(fit_log.notes),
-        event_label=settings.labels.get(cohort.outcome_name, codebook(cell.cohort_spec.source).event),
+        event_label=settings.labels.get(cohort.outcome_name, book.event),
         outcome_settings=_outcome_settings(cohort, settings),
         typical_time=cohort.horizon.typical_time if cohort.horizon else None,
     )
-    columns = with_spans([cohort.columns[at] for at in needed], cohort.x[np.ix_(rows, needed)])
+    labelled = [with_label(cohort.columns[at], book) for at in needed]
+    columns = with_spans(labelled, cohort.x[np.ix_(rows, needed)])
     return SavedModel(model, columns, sealed(settings.reading), about)

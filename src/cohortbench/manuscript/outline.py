@@ -13,7 +13,6 @@ from cohortbench.manuscript.results_text import results_paragraphs
 from cohortbench.manuscript.tripod import tripod_table
 from cohortbench.report.contents import Contents
 from cohortbench.report.exhibits import Exhibit
-from cohortbench.report.figures.figure import Figure
 from cohortbench.report.page.chapters import Chapter
 from cohortbench.report.page.layout import Section, filled
 
@@ -37,18 +36,8 @@ _NEW_TOPIC = re.compile(
 
 
 def manuscript_of(results: StudyResults, appraised: Mapping[str, Appraised], unmasked: bool) -> Manuscript:
-    contents = _unmasked(results, appraised) if unmasked else Contents.of(results, appraised)
-    return _Outline(contents, appraised).manuscript()
-
-
-def _unmasked(results: StudyResults, appraised: Mapping[str, Appraised]) -> Contents:
-    """A paper's figures stay masked: a point on a plane, or a node of one patient, is no count."""
-    comparisons = tuple(replace(each, unmasked=True) for each in results.comparisons)
-    contents = Contents.of(replace(results, comparisons=comparisons), appraised)
-    if not results.study.design:
-        return contents
-    pairs = zip(contents.paper, Contents.of(results, appraised).paper, strict=True)
-    return replace(contents, paper=[safe if isinstance(each, Figure) else each for each, safe in pairs])
+    comparisons = tuple(replace(each, unmasked=unmasked) for each in results.comparisons)
+    return _Outline(Contents.of(replace(results, comparisons=comparisons), appraised), appraised).manuscript()
 
 
 class _Outline:

@@ -69,12 +69,14 @@ def comparison_with_words(comparison: Comparison) -> Comparison:
     return replace(comparison, cohort=cohort)
 
 
-def _column(column: Column, book: Codebook) -> Column:
+def with_label(column: Column, book: Codebook) -> Column:
     words = book.columns.get(column.name, "")
     label = words if words.casefold() in ("", column.name.casefold()) else f"{words} ({column.name})"
-    return replace(
-        column, label=column.label or label, levels=_levels(column.levels, book.levels.get(column.name, {}))
-    )
+    return replace(column, label=column.label or label)
+
+
+def _column(column: Column, book: Codebook) -> Column:
+    return replace(with_label(column, book), levels=_levels(column.levels, book.levels.get(column.name, {})))
 
 
 def _levels(codes: tuple[str, ...], words: Mapping[str, str]) -> tuple[str, ...]:

@@ -157,4 +157,9 @@ def masked_groups(
     if not any(rest) and len(counts) == 1:
         return [whole]
     table = masked_table([*counts, rest] if any(rest) else counts, public)
-    return [(rows, events) for events, _, rows in table[: len(counts)]]
+    # Another table may give a group's size, with which its events would tell its few others.
+    shown = table[: len(counts)]
+    return [
+        (rows, MASKED if has_masked([rows]) and not has_masked([events]) else events)
+        for events, _, rows in shown
+    ]

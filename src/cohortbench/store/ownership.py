@@ -17,6 +17,7 @@ from cohortbench.store.writing import write_whole
 MANIFESTS = ".cohortbench"
 OUTDATED = "outdated"
 CLASHES_SHOWN = 10
+ASKED = "folder with --output"
 
 
 @dataclass(frozen=True)
@@ -100,10 +101,7 @@ class OwnedFolder:
 
     def publish_asked(self, kind: str, files: Mapping[str, bytes]) -> list[Path]:
         """Into a folder that the user named with --output."""
-        if clashes := list(dict.fromkeys(self.clashes(kind, files))):
-            raise UserError(
-                "\n".join([*clashes, "Nothing was overwritten. Choose another folder with --output."])
-            )
+        refuse(self.clashes(kind, files), ASKED)
         return self.publish(kind, files)
 
     def withdraw(self, kind: str) -> None:

@@ -27,7 +27,7 @@ def components_figure(rerun: Rerun, name: str, title: str) -> Exhibit:
         return absent(rerun, name, title, "The predictors have fewer than two principal components.")
     labels = [f"Component {at + 1} ({share:.0%} of variance)" for at, share in enumerate(plane.variance)]
     caption = "The first two principal components of the standardised predictors, in SDs. No model is scored."
-    if rerun.public and len(y) <= MOST_POINTS:
+    if rerun.cohort_spec.public and len(y) <= MOST_POINTS:
         across, up = map(ChartAxis.around, labels, plane.points.T)
         series = []
         for side, marker in enumerate("o^"):
@@ -35,8 +35,10 @@ def components_figure(rerun: Rerun, name: str, title: str) -> Exhibit:
             series.append(Series(SIDES[side], first, second, COLOURS[side], "none", marker, opacity=0.7))
         return figure(rerun, name, title, caption, Curves(across, up, series[::-1]))
     caption += " Colour is the number of patients; the outermost bins include those beyond them."
-    caption += "" if rerun.public else f" Bins with fewer than {FEWEST_SHOWN} are left blank."
-    planes = [(label, binned(plane, y == side, rerun.public).T) for side, label in enumerate(SIDES)]
+    caption += "" if rerun.cohort_spec.public else f" Bins with fewer than {FEWEST_SHOWN} are left blank."
+    planes = [
+        (label, binned(plane, y == side, rerun.cohort_spec.public).T) for side, label in enumerate(SIDES)
+    ]
     across, up = (ChartAxis(label, -REACH, REACH) for label in labels)
     return figure(rerun, name, title, caption, Planes(planes, 170, (across, up)))
 
@@ -52,14 +54,16 @@ def binned(plane: Plane, rows: Flags, public: bool) -> Floats:
 def map_figure(rerun: Rerun, name: str, title: str, features: Collection[str], seed: int) -> Exhibit:
     if not features:
         return absent(rerun, name, title, "No model kept a predictor.")
-    per_node = 6 if rerun.public else 3 * FEWEST_SHOWN  # larger nodes leave less to mask
-    panels = map_panels(self_organising_map(rerun.development, features, per_node, seed), rerun.public)
+    per_node = 6 if rerun.cohort_spec.public else 3 * FEWEST_SHOWN  # larger nodes leave less to mask
+    panels = map_panels(
+        self_organising_map(rerun.development, features, per_node, seed), rerun.cohort_spec.public
+    )
     shown = panels[: MOST_PLANES + 3]
     caption = (
         "Similar patients share a node or lie close together; the map never sees the outcome. The U-matrix "
         "is high between clusters. Each further panel gives the mean of a node's patients."
     )
-    if rerun.public:
+    if rerun.cohort_spec.public:
         caption += " A blank node has none."
     else:
         caption += (

@@ -17,7 +17,8 @@ MOST_LEVELS, MOST_SETS = 12, 10
 def cohort_table(cohort: Cohort, public: bool, name: str = "cohort", most: int | None = None) -> TextTable:
     """The first `most` predictors, for patients with and without the event and for all."""
     sides = Categories(("Event", "No event" if cohort.outcome.known.all() else "No event seen"), 1 - cohort.y)
-    return _described(cohort, sides, public, name, f"Patients of {cohort.name}, by outcome", most)
+    whose = cohort.name + " and its external cohorts" * bool(cohort.external_rows)
+    return _described(cohort, sides, public, name, f"Patients of {whose}, by outcome", most)
 
 
 def sets_table(cohort: Cohort, public: bool, name: str, most: int | None = None) -> TextTable | None:

@@ -64,7 +64,7 @@ def _patients(comparison: Comparison) -> Iterator[str]:
         yield f"Before that, we excluded {in_words(rows)}."
     by_reason: dict[str, list[str]] = {}
     for column, reason in cohort.left_out.items():
-        by_reason.setdefault(reason, []).append(column)
+        by_reason.setdefault(reason.replace("listed under `drop`", "by choice"), []).append(column)
     if by_reason:
         columns = (f"{in_words(names, NAMED_COLUMNS)} ({reason})" for reason, names in by_reason.items())
         yield f"Not used as predictors: {'; '.join(columns)}."

@@ -97,6 +97,8 @@ def _recommendation(model: Recommended, verdict: Verdict, study: StudyEntry) -> 
             "The sites' estimates were pooled by random effects (REML, with Hartung-Knapp intervals), with a "
             "95% prediction interval for a new site."
         )
+    elif model.sites and "auc" in model.sites.differing:
+        yield "As the test sets' AUCs differed, the interval of the overall AUC was widened to hold them all."
     if model.subgroups:
         yield f"Performance was also compared by {in_words(each.column for each in model.subgroups)}."
     if study.added_value:
