@@ -157,7 +157,7 @@ def test_follow_up_under_another_name_and_unit_must_be_declared(project):
     ("file", "settings", "message"),
     [
         ("own.csv", (), "developed on own.csv"),
-        ("other.csv", ["months"], "Cannot read --set"),
+        ("other.csv", ["months"], "--set takes a setting"),
         ("few.csv", (), "too few to test"),
     ],
 )

@@ -6,7 +6,7 @@ import numpy as np
 from cohortbench.analysis.verdict import verdict
 from cohortbench.cohorts.cohort import Categories, Cohort, Column
 from cohortbench.outcomes import Outcome
-from cohortbench.report.privacy import masked, masked_table, protected
+from cohortbench.report.privacy import MASKED, masked, masked_groups, masked_table, protected
 from cohortbench.report.tables.patients import cohort_table, outcome_table
 
 

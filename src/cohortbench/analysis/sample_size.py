@@ -28,9 +28,9 @@ class SampleSize:
     @classmethod
     def of(cls, cohort: Cohort, rows: Ints) -> "SampleSize":
         known = rows[cohort.outcome.known[rows]]
-        groups = None if cohort.groups is None else cohort.groups[known]
+        groups = cohort.groups_of(known)
         return cls(
-            len(known) if groups is None else len(set(groups.tolist())),
+            len(known) if groups is None else int(groups.max()) + 1,
             most_folds(cohort.y[known], groups),
             sum(max(len(each.levels) - 1, 0) if each.kind == "nominal" else 1 for each in cohort.columns),
             event_rate(cohort, rows),

@@ -34,7 +34,7 @@ def stability_of(model: Recommended, final: Refit, development: Training) -> Sta
 
 def _stability(model: Recommended, final: Refit, development: Training) -> Stability | None:
     cohort, rows, random = final.cohort, development.rows, np.random.RandomState(development.seed)
-    groups, strata = None if cohort.groups is None else cohort.groups[rows], cohort.outcome.strata[rows]
+    groups, strata = cohort.groups_of(rows), cohort.outcome.strata[rows]
     sizes = [size for size in SIZES if rarer_count(strata, groups) * size / PARTS >= FEWEST_EVENTS]
     if not sizes:
         return None

@@ -128,6 +128,13 @@ class Cohort:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    def groups_of(self, rows: NDArray[np.int64]) -> NDArray[np.int64] | None:
+        """Numbered from 0. None unless one of these rows shares its patient with another of them."""
+        if self.groups is None:
+            return None
+        patients, groups = np.unique(self.groups[rows], return_inverse=True)
+        return groups if len(patients) < len(rows) else None
+
     def places_of(self, names: Iterable[str], setting: str) -> list[int]:
         """Of predictors that a setting names, whatever their spaces and letter case."""
         places = {tidy(name).casefold(): at for at, name in enumerate(self.names)}

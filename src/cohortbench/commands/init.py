@@ -28,7 +28,7 @@ WIDTH = 100
 FEW, MANY = 100, 250  # patients with the rarer outcome
 LARGE = 1_000_000  # rows x columns, from which the starting grid is smaller
 _ARGUMENTS = ("path", "cohort", "outcome", "positive")
-_EXAMPLE = '--set "missing: {age: 999}"'
+SET_EXAMPLE = '--set "missing: {age: 999}"'
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def starter_for_command(
     """`texts` are settings as a config spells them, so that `--set` can take whatever a message advises."""
     settings = dict(options)
     for text in texts:
-        for key, value in _settings_in(text).items():
+        for key, value in settings_in(text).items():
             before = settings.get(key)
             settings[key] = before | value if isinstance(before, dict) and isinstance(value, dict) else value
     try:
@@ -108,16 +108,16 @@ def starter_for_command(
         advised = set(re.findall(r"`(\w+)[`:]", str(error))) & Dataset.model_fields.keys()
         if advised <= {*options, *_ARGUMENTS}:
             raise
-        raise UserError(f"{error}\n`init` takes any such setting with --set, as in {_EXAMPLE}.") from None
+        raise UserError(f"{error}\n`init` takes any such setting with --set, as in {SET_EXAMPLE}.") from None
 
 
-def _settings_in(text: str) -> dict[str, object]:
+def settings_in(text: str) -> dict[str, object]:
     try:
         found = yaml.safe_load(text)
     except (yaml.YAMLError, ValueError, RecursionError):
         found = None
     if not isinstance(found, dict):
-        raise UserError(f"--set takes a setting and its value, as in {_EXAMPLE}, not {text!r}.")
+        raise UserError(f"--set takes a setting and its value, as in {SET_EXAMPLE}, not {text!r}.")
     if taken := [key for key in _ARGUMENTS if key in found]:
         raise UserError(f"--set takes no `{taken[0]}`. Name the file, --outcome and --positive on their own.")
     return {str(key): value for key, value in found.items()}

@@ -1,12 +1,10 @@
 """`cohortbench validate`: a saved model in another hospital's file, and that model updated for it."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
-
-import yaml
 
 from cohortbench.analysis.elsewhere import Update, Updating, Validation, validated
 from cohortbench.cohorts.censoring_columns import censoring_columns
@@ -15,6 +13,7 @@ from cohortbench.cohorts.findings import Findings
 from cohortbench.cohorts.other import Development, read_other
 from cohortbench.cohorts.readers import file_bytes, read_records
 from cohortbench.cohorts.values import folded
+from cohortbench.commands.init import SET_EXAMPLE, settings_in
 from cohortbench.config.datasets import Dataset
 from cohortbench.config.strict import parse
 from cohortbench.errors import UserError
@@ -28,7 +27,6 @@ from cohortbench.store.ownership import OwnedFolder
 from cohortbench.store.studies import REPORT
 
 UPDATED = "updated.model"
-HOW_TO_SET = "Give a setting on the command line as --set 'time: months'."
 
 
 def validate_file(
@@ -36,7 +34,7 @@ def validate_file(
 ) -> list[str]:
     """`settings` are a dataset's, each as a line of YAML, and so are `named`. Returns the lines to print."""
     saved = read_model(model)
-    given = {key: value for line in settings for key, value in _setting(line).items()}
+    given = {key: value for line in settings for key, value in settings_in(line).items()}
     cohort = _cohort(saved, file, given | {key: value for key, value in named.items() if value})
     about, risks = saved.about, saved.model.predict(cohort.x)[0]
     found = protected_validation(validated(cohort, risks, about.threshold, about.risk_groups, update))
@@ -52,15 +50,6 @@ def validate_file(
     return [*cohort.notes, brief.headline, *brief.cautions, *answers, *saved_as, f"Open {output / REPORT}"]
 
 
-def _setting(line: str) -> Mapping[str, Any]:
-    try:
-        if isinstance(found := yaml.safe_load(line), dict):
-            return found
-    except (yaml.YAMLError, RecursionError):
-        pass
-    raise UserError(f"Cannot read --set {line!r}. {HOW_TO_SET}")
-
-
 def _cohort(saved: SavedModel, file: Path, given: dict[str, Any]) -> Cohort:
     """The rows that have an outcome and can be given a risk."""
     about, content = saved.about, file_bytes(file)
@@ -74,16 +63,18 @@ def _cohort(saved: SavedModel, file: Path, given: dict[str, Any]) -> Cohort:
     nominal = [column.name for column in saved.columns if column.kind == "nominal"]
     records = read_records(content, file.name, own, [own.outcome or ""], nominal=nominal)
     findings = Findings(file.name)
-    read = read_other(file.stem, records, own, development, findings, "add --set 'keep: {}'")
+    read = read_other(file.stem, records, own, development, findings, 'add --set "keep: {}"')
     if read is None or findings.problems:
-        raise UserError(f"{findings.error()}\n{HOW_TO_SET}")
+        raise UserError(
+            f"{findings.error()}\n`validate` takes any such setting with --set, as in {SET_EXAMPLE}."
+        )
     rows, patients = read
     kept, outcome = patients.scorable, rows.outcome.rows(patients.scorable)
     findings.exclude((~kept).sum(), "to which the model can give no risk")
     read_by_model = records.spelt(saved.names)
     findings.left_out |= {name: "no predictor" for name in rows.records.columns if name not in read_by_model}
     censoring_by = (
-        censoring_columns(rows.records.take(kept), outcome.values, rows.settings, None, findings)
+        censoring_columns(rows.records.take(kept), outcome.values, kept[kept], rows.settings, None, findings)
         if isinstance(outcome.values, FollowUp) and not outcome.values.known.all()
         else ()
     )

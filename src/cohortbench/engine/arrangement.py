@@ -63,9 +63,7 @@ def arrange(cohort: Cohort, training: Training) -> tuple[Arrangement, Table]:
     x = _recode(x, recoded, codes)
     ordinal = np.array([column.kind == "ordinal" for column in cohort.columns])
     order = np.array(sorted(range(x.shape[1]), key=lambda at: (x[:, at].tobytes(), levels[at], ordinal[at])))
-    groups = (
-        None if cohort.groups is None else np.unique(cohort.groups[training.rows], return_inverse=True)[1]
-    )
+    groups = cohort.groups_of(training.rows)
     weights = weights_of(cohort, training.rows)
     outcome = cohort.outcome.rows(training.rows)
     table = Table(x, outcome, levels, ordinal, training.seed, weights.values if weights else None, groups)

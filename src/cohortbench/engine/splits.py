@@ -176,7 +176,7 @@ class _Splitter:
                     self.inner.append(tuple(inner))
 
     def holdouts(self, share: float) -> None:
-        rows, groups = self.development, self._groups(self.development)
+        rows, groups = self.development, self.cohort.groups_of(self.development)
         self._require(rows, 2)
         _, unit = np.unique(rows if groups is None else groups, return_inverse=True)
         stratum = (np.bincount(unit, self.cohort.y[rows]) > 0) & self.by.stratify
@@ -236,13 +236,10 @@ class _Splitter:
         raise UserError(f"The rarer outcome occurs in only {most} {where}, too few for {folds} folds. {fix}")
 
     def _folds(self, rows: Ints, folds: int, random: np.random.RandomState) -> Ints:
-        return assign_folds(self._strata[rows] * self.by.stratify, self._groups(rows), folds, random)
+        return assign_folds(self._strata[rows] * self.by.stratify, self.cohort.groups_of(rows), folds, random)
 
     def _most_folds(self, rows: Ints) -> int:
-        return most_folds(self._strata[rows], self._groups(rows))
-
-    def _groups(self, rows: Ints) -> Ints | None:
-        return None if self.cohort.groups is None else self.cohort.groups[rows]
+        return most_folds(self._strata[rows], self.cohort.groups_of(rows))
 
     def _in_partition(self, code: int) -> Ints:
         assert self.cohort.partition is not None
