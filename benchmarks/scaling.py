@@ -56,6 +56,7 @@ def whole_run(folder: Path, frame: pd.DataFrame, censored: bool = False, **study
     outcome = ["status", "--time", "months", "--horizon", "60"] if censored else ["died"]
     command = [sys.executable, "-m", "cohortbench", "init", "made.csv", "--outcome", *outcome]
     config = yaml.safe_load(subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout)
+    config["datasets"]["made"] |= {"drop": [], "nominal": ["ward"]}  # `init` takes many levels for free text
     config["studies"]["main"] |= study
     return snakemake(folder, config, memory=True)
 

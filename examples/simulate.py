@@ -1,4 +1,4 @@
-"""Write two made-up registries for the tutorial: ours.csv, and theirs.csv from a hospital with more relapses."""
+"""Write two made-up registries for the tutorial: ours.csv, and theirs.csv with more relapses."""
 
 import numpy as np
 import pandas as pd

@@ -7,6 +7,7 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 25_000
 MAX_VALUES = 120_000_000  # rows x columns, each held as 8 bytes by every job
 MAX_WORKBOOK_BYTES = 500 * 10**6  # unzipped; every cell of a workbook becomes a Python object
+MANY_LEVELS, ROWS_FOR_CODES = 64, 5000  # past both, some methods keep a column as codes, not indicators
 FEWEST_SHOWN = 5  # patients with a value, at a site or in a count, below which it is hidden
 
 MAX_CELLS = 200_000

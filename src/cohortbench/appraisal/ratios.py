@@ -7,6 +7,7 @@ import numpy as np
 
 from cohortbench.arrays import Floats
 from cohortbench.methods.classifiers.additive import Bernoulli
+from cohortbench.methods.coded import Design
 from cohortbench.methods.encoding import encode
 from cohortbench.methods.odds import logit
 from cohortbench.methods.smooth.basis import SHARED, STRAIGHT, Basis, smooth_design
@@ -64,7 +65,7 @@ def _with_likelihood(train: Table) -> tuple[Table, Likelihood]:
     return train, likelihood_of(train, train.outcome.status == EVENT)
 
 
-def _worth(train: Table, likelihood: Likelihood, basis: Basis, design: Floats) -> float:
+def _worth(train: Table, likelihood: Likelihood, basis: Basis, design: Design) -> float:
     return worth_of_a_row(
         train, basis, design, likelihood.evaluate(np.zeros(len(train)))[1] / train.row_weights
     )

@@ -46,5 +46,5 @@ def shares_of_gain(model: Model) -> Floats | None:
     encoder = next((each for each in transforms if isinstance(each, Encoder)), None)
     if encoder is None or not isinstance(last, Boosted):
         return None
-    gains = np.bincount(encoder.source, last.booster.gains(len(encoder.source)))
+    gains = np.bincount(encoder.source, last.gains(len(encoder.source)))
     return gains / (gains.sum() or 1.0)

@@ -59,6 +59,10 @@ class Transform(Fitted, ABC):
     def apply(self, x: Floats) -> Floats:
         """The rows in their new columns."""
 
+    def rows_at_once(self, width: int) -> int | None:
+        """A limit, if it makes rows of this width far wider."""
+        return None
+
     def makes(self, given: Sums) -> Sums:
         """`apply` written out, where `given` says what its columns hold."""
         raise NoFormula
@@ -120,7 +124,9 @@ class Prepared(Model):
     model: Model
 
     def score(self, x: Floats) -> Floats:
-        return self.model.score(self.transform.apply(x))
+        if (step := self.transform.rows_at_once(x.shape[1])) is None or len(x) <= step:
+            return self.model.score(self.transform.apply(x))
+        return np.concatenate([self.score(x[at : at + step]) for at in range(0, len(x), step)])
 
     def formula(self, given: Sums) -> Formula:
         return self.model.formula(self.transform.makes(given))

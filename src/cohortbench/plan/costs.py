@@ -6,7 +6,7 @@ from itertools import groupby
 
 from cohortbench.config.protocol import Protocol
 from cohortbench.errors import UserError
-from cohortbench.limits import MAX_TRAINING_ROWS
+from cohortbench.limits import MANY_LEVELS, MAX_TRAINING_ROWS, ROWS_FOR_CODES
 from cohortbench.plan.cells import Cell
 from cohortbench.plan.cohort_specs import CohortSize
 from cohortbench.specs.choices import Choice
@@ -142,7 +142,11 @@ def _growth(cell: Cell, size: CohortSize) -> float:
 
 
 def _seen(method: Choice, size: CohortSize) -> int:
-    return size.encoded_columns if method.encodes else size.columns
+    if not method.encodes:
+        return size.columns
+    tall = size.development_rows >= 2 * max(ROWS_FOR_CODES, 2 * size.encoded_columns)  # in every training set
+    coded = tall and size.most_levels > MANY_LEVELS and all(each.can("codes") for each in method.family())
+    return size.encoded_columns - (size.most_levels - MANY_LEVELS // 2) * coded
 
 
 def _width(cell: Cell, size: CohortSize) -> int:

@@ -50,7 +50,7 @@ SPECS = (
         differences="Runs to convergence, where scikit-learn stops at a tolerance of 1e-4. WEKA's Logistic "
         "and R's glm have next to no penalty: set `c: 1e8`. Importance is the penalised fit's Wald |z|.",
         options={"c": _RIDGE},
-        abilities=("probabilities", "risks", "weights", "counts"),
+        abilities=("probabilities", "risks", "weights", "counts", "codes"),
         complexity=1,
         grid={"c": (0.01, 0.1, 1.0, 10.0)},
         seconds=_newton_seconds,

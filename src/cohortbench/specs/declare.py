@@ -15,6 +15,7 @@ Ability = Literal[
     "risks",  # ... that can be taken at face value, unlike votes, so a saved model needs no recalibration
     "weights",  # a method honours `Table.weights`
     "counts",  # ... and a whole weight gives the same model as repeating the row, so bags can be smaller
+    "codes",  # makes no indicators of a column of many levels in a tall table
     "missing",  # takes blanks itself; every other method is handed imputed rows
     "reads_blanks",  # ... and can learn from where they are, so it only sees them when asked to
     "keeps_rows",  # the fitted model embeds patient rows

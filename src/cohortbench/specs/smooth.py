@@ -34,7 +34,7 @@ SPECS = (
         differences="Unlike R's mgcv, it shrinks straight terms too and averages over penalties. An effect "
         "is flat beyond the outer 0.5% of values, or the outer five patients. Importance is an effect's SD.",
         options=_BENDS,
-        abilities=("probabilities", "risks", "weights"),
+        abilities=("probabilities", "risks", "weights", "codes"),
         complexity=4,
         grid={"bends": (0, 4)},
         seconds=_additive_seconds,
@@ -45,9 +45,10 @@ SPECS = (
         "classifiers.blend:Blend",
         "The additive model, with any clear interactions, and boosted trees, averaged in log odds. Four "
         "inner folds stop the boosting, weigh the two and calibrate the result, so it needs no tuning.",
+        differences="From 5,000 rows, the trees see only the 16 commonest levels of a column with over 64.",
         source="Wolpert 1992; Chen and Guestrin 2016",
         options=_BENDS,
-        abilities=("probabilities", "risks", "weights"),
+        abilities=("probabilities", "risks", "weights", "codes"),
         grid={"bends": (0, 4)},
         imports=("xgboost",),
         seconds=lambda rows, columns, options: (

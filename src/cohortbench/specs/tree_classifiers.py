@@ -103,7 +103,7 @@ SPECS = (
             "column_share": number(1.0, "Share of columns per tree (`colsample_bytree`)", high=1),
             "l2": number(1.0, "Ridge penalty on leaf values (`reg_lambda`)", low=0),
         },
-        abilities=("probabilities", "weights", "counts", "missing", "reads_blanks"),
+        abilities=("probabilities", "weights", "counts", "codes", "missing", "reads_blanks"),
         grid={"depth": (2, 4, 6), "rate": (0.05, 0.3)},
         imports=("xgboost",),
         seconds=lambda rows, columns, options: (

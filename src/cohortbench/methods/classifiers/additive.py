@@ -7,6 +7,7 @@ import numpy as np
 from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Classifier
 from cohortbench.methods.classifiers.newton import ridge_gram
+from cohortbench.methods.coded import Design
 from cohortbench.methods.odds import expit, logit
 from cohortbench.methods.smooth.basis import smooth_design
 from cohortbench.methods.smooth.effects import Effects, EffectsOnLogOdds
@@ -27,7 +28,7 @@ class Bernoulli(Likelihood):
             self.y - np.exp(log_odds - total)
         )
 
-    def information(self, predictor: Floats, design: Floats) -> Floats:
+    def information(self, predictor: Floats, design: Design) -> Floats:
         risk = expit(predictor + self.offset)
         return ridge_gram(design, self.weights * risk * (1 - risk), np.zeros(len(design)))
 

@@ -11,7 +11,7 @@ from cohortbench.methods.classifiers.additive import AdditiveFit
 from cohortbench.methods.classifiers.newton import fit_logistic
 from cohortbench.methods.classifiers.xgboost import Boosted
 from cohortbench.methods.classifiers.xgboost_library import Booster, Rows
-from cohortbench.methods.encoding import Encoder, encode
+from cohortbench.methods.encoding import Encoder, encode_commonest
 from cohortbench.methods.folds import inner_folds
 from cohortbench.methods.formula import Formula, Logistic
 from cohortbench.methods.odds import expit, logit
@@ -62,7 +62,7 @@ class Blend(Classifier):
             smooth[outside] = stages.fit(train.rows(inside, f"inner fold {fold}"), additive).score(
                 train.x[outside]
             )
-        encoder, z = encode(train, "none")
+        encoder, z = encode_commonest(train)
         trees, boosted = _boosted(z, train)
         weights, intercept = _weights(logit(smooth), boosted, train)
         return Blended(stages.fit(train, additive), encoder, trees, weights, intercept)
@@ -117,7 +117,7 @@ def _boosted(z: Floats, train: Table) -> tuple[tuple[Boosted, ...], Floats]:
         log_odds = np.empty(len(train))
         for booster, rows, held, outside in growing:
             booster.boost(rows, range(done - ROUNDS_AT_ONCE, done))
-            log_odds[outside] = booster.margins(held)
+            log_odds[outside] = booster.predict_rows(held, margin=True)
         if (loss := weights @ (np.logaddexp(0.0, log_odds) - train.y * log_odds)) < best[0]:
             best = loss, done, log_odds
         elif done - best[1] >= PATIENCE:

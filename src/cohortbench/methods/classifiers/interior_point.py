@@ -10,7 +10,7 @@ cost pair with them: at the optimum, dual × surplus and room × slack are 0.
 import numpy as np
 
 from cohortbench.arrays import Floats, Ints
-from cohortbench.methods.classifiers.newton import ridge_gram, ridge_problem
+from cohortbench.methods.classifiers.newton import dense_problem, ridge_gram
 
 MAX_STEPS = 200
 TOLERANCE = 1e-9  # of the duality gap, as a share of the objective
@@ -20,7 +20,7 @@ def solve_linear(z: Floats, y: Ints, costs: Floats) -> tuple[Floats, float, bool
     """(coefficient per column, intercept, whether it converged)."""
     if not costs.all():
         z, y, costs = z[costs > 0], y[costs > 0], costs[costs > 0]
-    design, ridge = ridge_problem(z, 1.0)
+    design, ridge = dense_problem(z, 1.0)
     sign = 2.0 * y - 1
     beta = np.zeros(z.shape[1] + 1)
     # Rows of `point`: dual, room, surplus, slack. The start has equal dual sums in the two outcomes.

@@ -8,7 +8,8 @@ from cohortbench.arrays import Floats
 from cohortbench.methods.base import Classifier, Model, Prepared
 from cohortbench.methods.classifiers.linear import LinearRisk, largest_per_column
 from cohortbench.methods.classifiers.newton import Solution, fit_logistic, standard_errors
-from cohortbench.methods.encoding import encode
+from cohortbench.methods.coded import Coded
+from cohortbench.methods.encoding import encode, encode_as_design
 from cohortbench.methods.sharing import note
 from cohortbench.methods.table import Table
 
@@ -18,7 +19,7 @@ class Logistic(Classifier):
     c: float
 
     def fit(self, train: Table) -> Model:
-        encoder, z = encode(train)
+        encoder, z = encode_as_design(train)
         solution = self._solved(z, train)
         return Prepared(encoder, LinearRisk(solution.coefficients, solution.intercept))
 
@@ -38,7 +39,7 @@ class Logistic(Classifier):
         errors = standard_errors(z, solution, train.weights, 1 / self.c)
         return largest_per_column(solution.coefficients / errors, encoder.source[kept])
 
-    def _solved(self, z: Floats, train: Table) -> Solution:
+    def _solved(self, z: Floats | Coded, train: Table) -> Solution:
         solution = fit_logistic(z, train.y, train.weights, 1 / self.c)
         if not solution.converged:
             note("Logistic regression did not converge: the columns may separate the outcomes. Lower `c`.")

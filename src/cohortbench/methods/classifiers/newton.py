@@ -10,6 +10,7 @@ import numpy as np
 from scipy.linalg.lapack import dposv
 
 from cohortbench.arrays import Floats, Ints
+from cohortbench.methods.coded import Coded, Design
 
 MAX_STEPS = 60
 # A step that promises less than this share of the objective is the last. Convergence is quadratic, so what is
@@ -27,7 +28,7 @@ class Solution:
 
 
 def fit_logistic(
-    z: Floats,
+    z: Floats | Coded,
     y: Ints | Floats,
     weights: Floats | None = None,
     penalty: float = 0.0,
@@ -45,14 +46,14 @@ def fit_logistic(
     `converged`.
     """
     weights = np.ones(len(y)) if weights is None else weights
-    if z.shape[1] > len(z):
+    if not isinstance(z, Coded) and z.shape[1] > len(z):
         return _in_row_space(z, y, weights, penalty, offset)
     design, ridge = ridge_problem(z, penalty)
     targets_less_one = y - 1.0
 
     def evaluate(at: Floats) -> tuple[float, Floats, Floats]:
         """The objective, its downhill gradient and each row's curvature."""
-        log_odds = at.dot(design) if offset is None else at.dot(design) + offset
+        log_odds = at @ design if offset is None else at @ design + offset
         # All is in terms of the less likely outcome, whose small risk keeps its digits where 1 - risk cannot.
         odds = np.exp(-np.abs(log_odds))
         total = odds + 1.0
@@ -61,7 +62,7 @@ def fit_logistic(
         shrinkage = ridge * at
         return (
             weights.dot(np.log1p(odds) - miss * log_odds) + shrinkage.dot(at) / 2,
-            design.dot(weights * (miss + np.copysign(risk, log_odds))) - shrinkage,
+            design @ (weights * (miss + np.copysign(risk, log_odds))) - shrinkage,
             weights * risk / total,
         )
 
@@ -128,19 +129,28 @@ def _in_row_space(
     return replace(small, coefficients=np.linalg.solve(square.T, small.coefficients) @ z)
 
 
-def ridge_problem(z: Floats, penalty: float) -> tuple[Floats, Floats]:
+def ridge_problem(z: Floats | Coded, penalty: float) -> tuple[Design, Floats]:
     """A line of values for each column and then the intercept, and the penalty on each."""
+    if isinstance(z, Coded):
+        return z.inserted(len(z), np.ones((1, z.shape[1]))), np.append(np.full(len(z), float(penalty)), 0.0)
+    return dense_problem(z, penalty)
+
+
+def dense_problem(z: Floats, penalty: float) -> tuple[Floats, Floats]:
     design, ridge = np.empty((z.shape[1] + 1, len(z))), np.full(z.shape[1] + 1, float(penalty))
     design[:-1], design[-1], ridge[-1] = z.T, 1.0, 0.0
     return design, ridge
 
 
-def ridge_gram(design: Floats, curvature: Floats, ridge: Floats) -> Floats:
+def ridge_gram(design: Design, curvature: Floats, ridge: Floats) -> Floats:
     """The Hessian of a `ridge_problem` whose rows have this curvature."""
-    roots, hessian = np.sqrt(curvature), np.zeros((len(design), len(design)))
+    dense = design.dense if isinstance(design, Coded) else design
+    roots, hessian = np.sqrt(curvature), np.zeros((len(dense), len(dense)))
     for start in range(0, len(roots), BLOCK):
-        scaled = design[:, start : start + BLOCK] * roots[start : start + BLOCK]
+        scaled = dense[:, start : start + BLOCK] * roots[start : start + BLOCK]
         hessian += scaled.dot(scaled.T)
+    if isinstance(design, Coded):
+        hessian = design.gram(curvature, hessian)
     # A trace of damping keeps the matrix invertible under collinearity. It does not move the optimum.
     diagonal = hessian.ravel()[:: len(hessian) + 1]
     diagonal[:] = diagonal + ridge + 1e-12 * (diagonal + diagonal[-1])

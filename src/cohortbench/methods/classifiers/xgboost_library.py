@@ -17,7 +17,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from cohortbench.arrays import Floats
+from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.odds import logit
 from cohortbench.methods.sums import Tree
 
@@ -60,13 +60,28 @@ def _nested(tree: Mapping[str, Any], node: int) -> Tree:
 
 
 class Rows:
-    """A DMatrix. `info` has a value per row under XGBoost's own names, such as label and weight."""
+    """A DMatrix. `info` has a value per row under XGBoost's own names, such as label and weight.
 
-    def __init__(self, x: Floats, **info: np.ndarray | None) -> None:
-        self.handle, x = c_void_p(), np.ascontiguousarray(x)
-        _call(
-            "XGDMatrixCreateFromDense", _interface(x), b'{"missing": NaN, "nthread": 1}', byref(self.handle)
-        )
+    A column whose `levels` are above 0 holds codes. It becomes an indicator for each, blank where it is not
+    1.
+    """
+
+    def __init__(self, x: Floats, levels: Ints | None = None, /, **info: np.ndarray | None) -> None:
+        self.handle, x, how = c_void_p(), np.ascontiguousarray(x), b'{"missing": NaN, "nthread": 1}'
+        if levels is None:
+            _call("XGDMatrixCreateFromDense", _interface(x), how, byref(self.handle))
+        else:
+            ends, coded = levels.clip(min=1).cumsum(), levels > 0
+            places, single = (
+                np.tile((ends - levels.clip(min=1)).astype(np.uint32), (len(x), 1)),
+                x.astype(np.float32),
+            )
+            places[:, coded] += np.nan_to_num(x[:, coded]).astype(np.uint32)
+            single[:, coded] = single[:, coded] * 0 + 1
+            parts = np.arange(len(x) + 1, dtype=np.uint64) * x.shape[1], places.ravel(), single.ravel()
+            _call(
+                "XGDMatrixCreateFromCSR", *map(_interface, parts), c_uint64(ends[-1]), how, byref(self.handle)
+            )
         weakref.finalize(self, _library().XGDMatrixFree, self.handle)
         for name, values in info.items():
             if values is not None:
@@ -131,9 +146,9 @@ class Booster:
         weakref.finalize(part, _library().XGBoosterFree, part.handle)
         return part
 
-    def margins(self, rows: Rows) -> Floats:
-        """Of rows that the booster was made with, for which only the latest trees need computing."""
-        return self._predicted("XGBoosterPredictFromDMatrix", rows.handle, (_PREDICTION % 1).encode())
+    def predict_rows(self, rows: Rows, margin: bool = False) -> Floats:
+        """For rows that the booster was made with, only the latest trees need computing."""
+        return self._predicted("XGBoosterPredictFromDMatrix", rows.handle, (_PREDICTION % margin).encode())
 
     def forget_rows(self) -> None:
         """Training leaves the rows and megabytes of histograms in the booster. Freeing them costs 2 ms."""

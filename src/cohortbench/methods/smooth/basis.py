@@ -12,6 +12,7 @@ import numpy as np
 from scipy.linalg import eigh
 
 from cohortbench.arrays import Floats, Ints
+from cohortbench.methods.coded import Coded, Design, kept_as_codes
 from cohortbench.methods.rounding import coarse
 from cohortbench.methods.table import Table
 
@@ -48,11 +49,16 @@ class Basis:
         return np.split(own, np.cumsum(list(map(len, self.shapes)))[:-1], axis=-1)
 
 
-def smooth_design(train: Table, most_bends: int) -> tuple[Basis, Floats]:
+def smooth_design(train: Table, most_bends: int) -> tuple[Basis, Design]:
     """The design has a line of values for each term, and a last line of ones."""
     knots, shapes = _straight(train, sample := _sample(train.x))
     curved = [at for at in np.flatnonzero(~train.nominal).tolist() if len(knots[at]) > 2]
-    room = min(MOST_TERMS, MOST_VALUES // len(train), 2 * len(train)) - sum(map(len, shapes))
+    coded = kept_as_codes(train)
+    room = (
+        min(MOST_TERMS, MOST_VALUES // len(train), 2 * len(train))
+        - sum(map(len, shapes))
+        + train.levels[coded].sum()
+    )
     bends = min(most_bends, room // max(len(curved), 1))
     kinds = [[STRAIGHT] * len(each) for each in shapes]
     for at in curved if bends > 0 else ():
@@ -61,21 +67,34 @@ def smooth_design(train: Table, most_bends: int) -> tuple[Basis, Floats]:
     kind = np.array([each for own in kinds for each in own], dtype=np.int64)
     group = 2 * np.repeat(np.arange(train.width), list(map(len, kinds))) + kind
     shared = min(MOST_SHARED, int((kind == STRAIGHT).sum()), len(train))
-    design, line = np.ones((len(kind) + shared + 1, len(train))), 0
+    is_coded = np.repeat(coded, list(map(len, shapes)))
+    dense, line, centres = np.ones(((~is_coded).sum() + shared + 1, len(train))), 0, []
     for at, own in enumerate(shapes):
         values = np.ascontiguousarray(train.x[:, at])
+        if coded[at]:
+            centres.append(STEP * np.bincount(values.astype(np.int64), minlength=len(own)) / len(train))
+            shapes[at] = own - centres[-1][:, None]
+            continue
         for shape in own:
-            design[line] = (
+            dense[line] = (
                 shape[values.astype(np.int64)] if train.levels[at] else np.interp(values, knots[at], shape)
             )
             line += 1
-        centres = design[line - len(own) : line].mean(axis=1, keepdims=True)
-        design[line - len(own) : line] -= centres
-        shapes[at] = own - centres
-    loadings = _loadings(design[:line, :: 1 + len(train) // ROWS_FOR_SHARED][kind == STRAIGHT], shared)
-    on_all = np.zeros((shared, line))
-    on_all[:, kind == STRAIGHT] = loadings
-    design[line:-1] = on_all @ design[:line]
+        means = dense[line - len(own) : line].mean(axis=1, keepdims=True)
+        dense[line - len(own) : line] -= means
+        shapes[at] = own - means
+    design: Design = dense
+    if centres:
+        is_indicator = np.pad(is_coded, (0, shared + 1))
+        design = Coded.of(
+            dense, train, coded, is_indicator, np.full(is_coded.sum(), STEP), np.concatenate(centres)
+        )
+    loadings = _loadings(
+        design[np.flatnonzero(kind == STRAIGHT), :: 1 + len(train) // ROWS_FOR_SHARED], shared
+    )
+    on_all = np.zeros((shared, len(design)))
+    on_all[:, np.flatnonzero(kind == STRAIGHT)] = loadings
+    dense[line:-1] = [each @ design for each in on_all] if centres else on_all[:, :line] @ dense[:line]
     groups = np.unique(np.append(group, [2 * train.width] * shared), return_inverse=True)[1]
     return Basis(knots, shapes, np.append(kind, [SHARED] * shared).astype(np.int64), groups, loadings), design
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.base import Model
+from cohortbench.methods.coded import Design, inserted
 from cohortbench.methods.formula import Formula, Logistic
 from cohortbench.methods.odds import expit
 from cohortbench.methods.smooth.basis import PRODUCT, STRAIGHT, Basis
@@ -39,7 +40,7 @@ class WithProducts(Model):
 
 
 def telling_pairs(
-    basis: Basis, design: Floats, coefficients: Floats, errors: Floats, variances: Floats
+    basis: Basis, design: Design, coefficients: Floats, errors: Floats, variances: Floats
 ) -> Ints:
     """Pairs of lines whose product's score test passes the risk inflation criterion (Foster and George 1994).
 
@@ -48,7 +49,7 @@ def telling_pairs(
     lines = np.flatnonzero(basis.kinds == STRAIGHT)
     lines = np.sort(lines[np.argsort(-np.abs(coefficients[lines]), kind="stable")[:MOST_FACTORS]])
     some = slice(None, None, 1 + len(errors) // MOST_ROWS)
-    z, errors = design[:, some][lines], errors[some]
+    z, errors = design[lines, some], errors[some]
     # A few rare events can make the variance in theory far too small.
     information = np.maximum(*((z * z * each) @ (z * z).T for each in (variances[some], errors * errors)))
     statistics = ((z * errors) @ z.T) ** 2 / (information + 1e-9)
@@ -59,11 +60,11 @@ def telling_pairs(
     return np.column_stack([lines[first[best]], lines[second[best]]])
 
 
-def widened(basis: Basis, design: Floats, pairs: Ints) -> tuple[Basis, Floats]:
+def widened(basis: Basis, design: Design, pairs: Ints) -> tuple[Basis, Design]:
     """With a term for each product, before the intercept."""
     kinds = np.append(basis.kinds, [PRODUCT] * len(pairs))
     groups = np.append(basis.groups, basis.groups[-1] + 1 + np.arange(len(pairs)))
-    design = np.vstack([design[:-1], design[pairs[:, 0]] * design[pairs[:, 1]], design[-1]])
+    design = inserted(design, len(design) - 1, design[pairs[:, 0]] * design[pairs[:, 1]])
     return replace(basis, kinds=kinds, groups=groups), design
 
 

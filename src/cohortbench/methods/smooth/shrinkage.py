@@ -13,6 +13,7 @@ import numpy as np
 from scipy.linalg.lapack import dtrtri
 
 from cohortbench.arrays import Floats, Ints
+from cohortbench.methods.coded import Design
 from cohortbench.methods.smooth.basis import STRAIGHT, Basis
 from cohortbench.methods.table import Table
 
@@ -38,7 +39,7 @@ class Likelihood(ABC):
         """Minus the log likelihood, and its downhill gradient."""
 
     @abstractmethod
-    def information(self, predictor: Floats, design: Floats) -> Floats:
+    def information(self, predictor: Floats, design: Design) -> Floats:
         """The Hessian in the design's coefficients."""
 
 
@@ -51,7 +52,7 @@ class Posterior:
 
 
 def shrunken_fit(
-    likelihood: Likelihood, basis: Basis, design: Floats, weight: float
+    likelihood: Likelihood, basis: Basis, design: Design, weight: float
 ) -> tuple[Floats, Floats]:
     """The coefficients, the intercept last, and their prior variances.
 
@@ -68,7 +69,7 @@ def shrunken_fit(
     return parabola.at, variances
 
 
-def plain_fit(likelihood: Likelihood, design: Floats) -> Floats:
+def plain_fit(likelihood: Likelihood, design: Design) -> Floats:
     """Maximum likelihood, with only a trace of a penalty for terms that are collinear."""
     parabola, variances = Parabola(likelihood, design, 1.0), np.full(len(design), 1e7)
     for _ in range(MOST_STEPS):
@@ -81,7 +82,7 @@ class Parabola:
     """The likelihood near the coefficients `at`: in them or, if they outnumber the rows, in predictors."""
 
     def __init__(
-        self, likelihood: Likelihood, design: Floats, weight: float, at: Floats | None = None
+        self, likelihood: Likelihood, design: Design, weight: float, at: Floats | None = None
     ) -> None:
         self.likelihood, self.design, self.weight = likelihood, design, weight
         self.wide, self.at = len(design) > design.shape[1], np.zeros(len(design)) if at is None else at
@@ -106,7 +107,7 @@ class Parabola:
         if not self.wide:
             covariance = self.covariance(variances)
             return Posterior(covariance @ self.target, np.einsum("ij,ij->i", covariance, self.curvature))
-        rooted = self.design * np.sqrt(variances)[:, None]
+        rooted = self.design[:] * np.sqrt(variances)[:, None]
         inverse = np.linalg.inv(np.eye(len(self.curvature)) + self.curvature @ (rooted.T @ rooted))
         determined = np.einsum("ij,ij->i", rooted @ (inverse @ self.curvature), rooted)
         return Posterior(variances * (self.design @ (inverse @ self.target)), determined)
@@ -154,7 +155,7 @@ def _learned(posterior: Posterior, variances: Floats, groups: Ints, kinds: Ints,
     return np.append(np.sqrt(now * (share / (1 - share) / precision).clip(min=1e-10)), FLAT)
 
 
-def worth_of_a_row(train: Table, basis: Basis, design: Floats, residuals: Floats) -> float:
+def worth_of_a_row(train: Table, basis: Basis, design: Design, residuals: Floats) -> float:
     """What a unit of weight counts for: less where weights are uneven or a patient's rows are alike.
 
     It is the ratio of the scores' variance in theory to that seen between patients (Rao and Scott 1984).
@@ -165,6 +166,6 @@ def worth_of_a_row(train: Table, basis: Basis, design: Floats, residuals: Floats
     theory = seen = 0.0
     for line in np.flatnonzero(basis.kinds == STRAIGHT)[:50]:
         scores = design[line] * residuals
-        theory += train.row_weights @ (scores * scores)
+        theory += float(train.row_weights @ (scores * scores))
         seen += np.square(np.bincount(patient, train.row_weights * scores)).sum()
     return min(theory / seen, 1 / train.row_weights.mean()) if seen else 1.0

@@ -8,7 +8,7 @@ from cohortbench.arrays import Flags, Floats
 from cohortbench.methods.base import Classifier, Model, Prepared
 from cohortbench.methods.classifiers.xgboost import Boosted
 from cohortbench.methods.classifiers.xgboost_library import Booster, Rows
-from cohortbench.methods.encoding import encode
+from cohortbench.methods.encoding import encode_commonest
 from cohortbench.methods.formula import Formula
 from cohortbench.methods.sums import Boosting, Sum, Sums
 from cohortbench.methods.survival.hazards import fit_hazards
@@ -34,7 +34,7 @@ class XGBoostCox(Classifier):
 
     def fit(self, train: Table) -> Model:
         assert isinstance(train.outcome, FollowUp)
-        encoder, z = encode(train, "none")
+        encoder, z = encode_commonest(train)
         ranks = np.unique(train.outcome.time, return_inverse=True)[1] + 1  # a label of 0 could have no sign
         settings = {
             "objective": "survival:cox",
@@ -47,6 +47,8 @@ class XGBoostCox(Classifier):
         def boosted(ended: Flags) -> tuple[Model, Floats]:
             booster = Booster(settings, rows := Rows(z, label=np.where(ended, ranks, -ranks)))
             booster.boost(rows, range(self.rounds))
-            return BoostedHazard(booster.first(self.rounds), 3000 * self.rounds), booster.margins(rows)
+            return BoostedHazard(booster.first(self.rounds), 3000 * self.rounds), booster.predict_rows(
+                rows, margin=True
+            )
 
         return Prepared(encoder, fit_hazards(train, boosted))

@@ -8,6 +8,7 @@ from cohortbench.arrays import Flags, Floats
 from cohortbench.methods.base import Classifier, Model, Prepared
 from cohortbench.methods.classifiers.linear import LinearMargin
 from cohortbench.methods.classifiers.newton import ridge_gram
+from cohortbench.methods.coded import Design
 from cohortbench.methods.encoding import encode
 from cohortbench.methods.smooth.basis import Basis, smooth_design
 from cohortbench.methods.smooth.effects import Effects
@@ -39,7 +40,7 @@ class PartialLikelihood(Likelihood):
         _, totals, expected = self._parts(predictor)
         return float(np.log(totals).sum() - predictor[self.events].sum()), self.ended - expected
 
-    def information(self, predictor: Floats, design: Floats) -> Floats:
+    def information(self, predictor: Floats, design: Design) -> Floats:
         """The sum, over events, of the design's covariance among those at risk."""
         hazards, totals, expected = self._parts(predictor - predictor.max())
         # Within a tie, each event's mean is a mix of two sums: over the risk set, and over the tied events.
@@ -102,8 +103,8 @@ def likelihood_of(train: Table, ended: Flags) -> PartialLikelihood:
     return PartialLikelihood(train.outcome.time, ended)
 
 
-def _shrunken(train: Table, ended: Flags, basis: Basis, design: Floats) -> tuple[Model, Floats]:
+def _shrunken(train: Table, ended: Flags, basis: Basis, design: Design) -> tuple[Model, Floats]:
     likelihood = likelihood_of(train, ended)
     worth = worth_of_a_row(train, basis, design, likelihood.evaluate(np.zeros(len(train)))[1])
     coefficients = shrunken_fit(likelihood, basis, design, worth)[0][:-1]
-    return Effects.of(basis, coefficients, 0.0), coefficients @ design[:-1]
+    return Effects.of(basis, coefficients, 0.0), np.append(coefficients, 0.0) @ design
