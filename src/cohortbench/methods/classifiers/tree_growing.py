@@ -68,7 +68,8 @@ def _grow_all(
     for tree in range(len(weights)):
         root = node = roots[tree]
         end, total = _fill(weights, tree, y, rows, mass, masses)
-        made, waiting, start, depth = 1, 0, 0, 0
+        # Given a bare 0, Numba would compile each callee a second time.
+        made, waiting, start, depth = int64(1), int64(0), int64(0), int64(0)
         columns[_CONSTANT_BEFORE, :] = 0
         while True:
             events, weight = total >> 32, total & _LOW

@@ -65,7 +65,8 @@ def _add_leaves(nodes: Nodes, x: Floats, asked: Flags, sums: Floats) -> None:
     """Four rows descend side by side: the processor overlaps their steps, and guesses one exit for all."""
     roots, column, value, left = nodes
     size = max(_LEAST_BLOCK, _BLOCK_CELLS // x.shape[1])
-    rows, leaves = np.zeros(size + 4, uint32), np.empty(size + 4)
+    rows, leaves = np.empty(size + 4, uint32), np.empty(size + 4)
+    rows[:] = 0  # np.zeros would take as long to compile as the rest
     for first in range(0, len(x), size):
         for tree, root in enumerate(roots):
             count = _list_rows(asked, min(tree, len(asked) - 1), first, min(first + size, len(x)), rows)
