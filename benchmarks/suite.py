@@ -1,10 +1,10 @@
 """The model that a user takes away, on real cohorts: `init`, `run`, `fit` and `predict`, with nothing edited.
 
-Run: python benchmarks/suite.py FOLDER
+Run: python benchmarks/suite.py FOLDER [PYTHON]
 
 Each CSV file in the folder has a 0/1 `event` and a `half`. A model is developed on each half and predicts the
 other. Skill is 1 - log loss / the log loss of the event rate. A `peers.tsv` there is printed beside the
-results.
+results. Given the Python of an environment with PyCaret, it also times that, on the first half of each.
 """
 
 import json
@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn.metrics import log_loss, roc_auc_score
-from timing import machine
+from timing import machine, timed
 
 from cohortbench.cohorts.apply import patients_of
 from cohortbench.cohorts.findings import Findings
@@ -56,6 +56,14 @@ def chart_totals(folder: Path) -> np.ndarray:
     )
 
 
+def pycaret_seconds(development: pd.DataFrame, python: str) -> float:
+    """With one thread in each of its two workers, without which it takes several times as long."""
+    with tempfile.TemporaryDirectory() as folder:
+        development.to_csv(Path(folder) / "patients.csv", index=False)
+        script = str(Path(__file__).with_name("rival_pycaret.py").absolute())
+        return timed(["env", "OMP_NUM_THREADS=1", python, script, "patients.csv"], Path(folder)).seconds
+
+
 def measured(file: Path) -> dict:
     frame = pd.read_csv(file)
     half, risks, aucs, names, times = frame.pop("half"), np.empty(len(frame)), [], [], []
@@ -77,7 +85,7 @@ def measured(file: Path) -> dict:
         "chart loses": np.mean(losses),
         "seconds": np.mean(times),
         "models": ", ".join(names),
-    }
+    } | {"PyCaret seconds": pycaret_seconds(frame[half != half.min()], python) for python in sys.argv[2:]}
 
 
 if __name__ == "__main__":
