@@ -85,7 +85,7 @@ def measured(file: Path) -> dict:
         "chart loses": np.mean(losses),
         "seconds": np.mean(times),
         "models": ", ".join(names),
-    } | {"PyCaret seconds": pycaret_seconds(frame[half != half.min()], python) for python in sys.argv[2:]}
+    } | ({"PyCaret seconds": pycaret_seconds(frame[half != half.min()], sys.argv[2])} if sys.argv[2:] else {})
 
 
 if __name__ == "__main__":

@@ -96,6 +96,9 @@ def trial(seed: int) -> dict[str, float]:
         "8 opposite sites are flagged": bool(studied(opposite)[1].sites.differing),
         "2 opposite sites are flagged": bool(studied(opposite[:2])[1].sites.differing),
         "8 like sites are flagged": bool(alike.sites.differing),
+        "30 like sites of 30 patients are flagged": bool(
+            studied([site(random, 30) for _ in range(30)])[1].sites.differing
+        ),
         "2 like sites are flagged": bool(two.sites.differing),
         "2 like sites are shown to beat chance": two.beats_chance,
         "6 tiny sites of noise move the AUC by": abs(with_tiny.auc.estimate - alike.auc.estimate),
@@ -105,7 +108,7 @@ def trial(seed: int) -> dict[str, float]:
 
 
 def is_met(what: str, value: float) -> bool:
-    highest = {"like sites are flagged": 0.1, "tiny": 0.005, "useless": 0.05}
+    highest = {"like sites are flagged": 0.1, "of 30 patients": 0.1, "tiny": 0.005, "useless": 0.05}
     return next((value <= limit for words, limit in highest.items() if words in what), value >= 0.9)
 
 

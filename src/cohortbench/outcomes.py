@@ -77,3 +77,8 @@ def joined(outcomes: Sequence[Outcome]) -> Outcome:
     return FollowUp.of(
         np.concatenate([each.time for each in timed]), np.concatenate([each.status for each in timed])
     )
+
+
+def outlasted(outcome: Outcome) -> bool:
+    """Where some were censored and nobody reaches the horizon, only events are known."""
+    return not isinstance(outcome, FollowUp) or bool(outcome.reached.any() or outcome.known.all())

@@ -202,3 +202,17 @@ def test_other_test_rows_change_nothing_that_is_fitted_and_the_saved_risks_are_r
         risks.append((*saved.model.predict(new.x)[0], saved.about.threshold))
     assert risks[0] == risks[1] and saved.about.validation["name"] == "cox"
     assert np.mean(risks[0]) == approx(truth.mean(), abs=0.02)
+
+
+def test_a_site_where_nobody_reaches_the_horizon_is_fitted_to_but_not_tested(tmp_path):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(1200, 2))
+    event, lost = (
+        random.exponential(2 / np.exp(x[:, 0])),
+        np.append(random.uniform(0.5, 3, 900), random.uniform(0, 0.8, 300)),
+    )
+    made = cohort_of(x, np.minimum(event, lost), (event < lost) * 1, partition=labels(a=450, b=450, late=300))
+    results = results_of(tmp_path, made, dataset=TIMED, validation={"site": "site", "nested": False})
+    model = verdict(results.comparisons[0], results.study).model
+    assert [each.label for each in model.sites.each] == ["a", "b"] and not model.sites.differing
+    assert model.calibration.observed == approx((event[:900] < 1).mean(), abs=0.02)

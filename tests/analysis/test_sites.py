@@ -9,12 +9,15 @@ from pytest import approx
 from scipy.special import expit, logit, stdtrit
 from sklearn.metrics import recall_score, roc_auc_score
 
+from cohortbench.analysis.assessment import Assessment
 from cohortbench.analysis.calibration import calibration, smooth_calibration
+from cohortbench.analysis.groups import judge_groups
 from cohortbench.analysis.inference import Interval
 from cohortbench.analysis.meta_analysis import between_variance, p_alike, random_effects
 from cohortbench.analysis.sample_size import auc_variance, highest_r2, needed_to_test, required_sizes
 from cohortbench.cohorts.cohort import ClinicalScore
 from cohortbench.config.sections import StudyEntry
+from cohortbench.engine.splits import Split
 from cohortbench.report.privacy import protected
 from cohortbench.report.text.model import model_brief
 from tests.analysis.studies import cohort, judged, labels
@@ -170,3 +173,25 @@ def test_clinical_scores_join_the_decision_curve_and_risks_get_calibration(tmp_p
     assert clinical.scores["points"].model == approx(clinical.model.model, abs=0.02)
     [risk] = clinical.calibration
     assert risk.label == "risk" and risk.ratio.estimate == approx(made.y.mean() / expit(truth + 1).mean())
+
+
+def test_many_small_like_sites_have_a_pooled_slope_near_one_and_are_not_flagged(tmp_path):
+    made = cohort(1000, level=-0.7, partition=labels(**{f"site {at}": 25 for at in range(40)}))
+    sites = judged(tmp_path, made, validation=BY_SITE)[1].model.sites
+    assert not sites.differing and sites.pooled["slope"].mean.estimate == approx(1, abs=0.1)
+
+
+def test_a_masked_site_keeps_nothing_from_which_its_counts_follow(tmp_path):
+    made = cohort(650, partition=labels(a=300, b=300, c=50))
+    made.y[600:] = 0
+    _, cover, _ = protected(judged(tmp_path, made, validation=BY_SITE)[1]).model.sites.each
+    assert cover.events == "masked" and cover.ratio is cover.observed is cover.expected is None
+    assert ends(cover.auc) == [round(each, 2) for each in ends(cover.auc)]
+
+
+def test_risks_of_exactly_one_are_in_the_top_group():
+    rows = np.arange(300)
+    made = cohort(300)
+    assessment = Assessment.by_patients(made, [Split(0, 0, 0, rows)], rows[:1])
+    groups = judge_groups(np.repeat([0.0, 0.4, 1.0], 100), assessment, ())
+    assert [(each.rows, each.expected) for each in groups] == [(100, 0), (100, approx(0.4)), (100, 1)]

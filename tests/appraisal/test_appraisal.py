@@ -16,6 +16,8 @@ from cohortbench.errors import UserError
 from cohortbench.methods.table import Table
 from cohortbench.outcomes import FollowUp, Outcome
 from cohortbench.report.tables.appraisal import chart_tables
+from cohortbench.report.tables.equation import equation_table
+from cohortbench.report.tables.patients import cohort_table
 from tests.analysis.studies import appraised, cohort, results_of
 from tests.support import REFERENCE, reference_json
 
@@ -151,3 +153,31 @@ def test_an_appraisal_is_read_back_whole(found, results):
     write_appraised(results.study.appraisal_file(results.study.cohort_specs[0]), found)
     again = read_appraised(results.study)["made0"]
     assert (again.appraisal, again.saved.about.points) == (found.appraisal, found.saved.about.points)
+
+
+def test_a_recalibrated_winner_is_compared_with_itself_without_the_column(tmp_path):
+    made = cohort(700, 3)
+    made.y[:] = np.random.default_rng(1).random(700) < expit(5 * np.sin(2.5 * (made.x[:, 0] + made.x[:, 1])))
+    study = {"classifiers": [{"svm_rbf": {"c": 10, "gamma": 1}}], "validation": {"folds": 4, "repeats": 1}}
+    found = appraised(results_of(tmp_path, made, added_value=["x0", "x2"], **study))["made0"]
+    essential, useless = found.appraisal.added_value
+    assert found.saved.about.recalibrated and essential.credited and not useless.credited
+    assert essential.auc_without < 0.6 and useless.gains["log_loss"].estimate < 0.02
+
+
+def test_the_chart_tells_no_dose_from_any(tmp_path):
+    made, random = cohort(1500, 2), np.random.default_rng(1)
+    made.x[:, 1] = (random.random(1500) < 0.3) * random.lognormal(0, 1, 1500).round(1).clip(min=0.1)
+    made.y[:] = random.random(1500) < expit(0.5 * made.x[:, 0] + 2.5 * (made.x[:, 1] > 0) - 2)
+    chart = appraised(results_of(tmp_path, made, validation=ONCE))["made0"].saved.about.points
+    assert chart.items[0].cuts[0] == 0.1
+
+
+def test_one_patients_many_visits_set_no_knot_cut_or_count(tmp_path):
+    made = cohort(800, 3, groups=np.arange(800) // 10)
+    made.x[:10, 0], made.x[:, 2] = 101, np.arange(800) < 20
+    made = replace(made, columns=(*made.columns[:2], Column("dialysis", "nominal", ("no", "yes"))))
+    found = appraised(results_of(tmp_path, made, validation=ONCE))["made0"]
+    assert not any(row[1].startswith("at 10") for row in equation_table(found.saved).rows)
+    assert all(abs(cut) < 3 for each in found.saved.about.points.items for cut in each.cuts)
+    assert cohort_table(made, False).rows[-1][1:] in (["yes", "<5", "<5", "masked"], ["yes", *["masked"] * 3])

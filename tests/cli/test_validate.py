@@ -113,6 +113,8 @@ def test_an_update_is_the_logistic_recalibration_and_its_gain_is_cross_validated
     assert updated == approx(line.predict_proba(z)[:, 1], abs=1e-5)
     apparent = np.mean((risks - y) ** 2 - (updated - y) ** 2)
     assert 0 < found["update"]["brier_gain_interval"][0] < found["update"]["brier_gain"] < apparent
+    with pytest.raises(UserError, match="was updated on other"):
+        validated(project, "new/updated.model")
     page = visit(project.folder / "new" / "report.html")
     assert {WARD, "</script>"} <= set(page.locator("td").all_text_contents())
 

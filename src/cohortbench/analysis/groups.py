@@ -1,5 +1,6 @@
 """Patients in groups of predicted risk."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -35,7 +36,7 @@ def risk_groups(risks: Floats, assessment: Assessment, cuts: Numbers) -> dict[st
     risks, y, edges = risks[at], assessment.y[at], [0.0]
 
     def can_cut(cut: float) -> bool:
-        sides = y[(risks >= edges[-1]) & (risks < cut)], y[risks >= cut]
+        sides = y[(risks >= edges[-1]) & (risks < cut)], y[(risks >= cut) & (cut < 1)]
         # Left to choose, make no group so pure that it would have to be masked.
         return all(
             len(each) >= FEWEST and (cuts or FEWEST_SHOWN <= each.sum() <= len(each) - FEWEST_SHOWN)
@@ -47,7 +48,9 @@ def risk_groups(risks: Floats, assessment: Assessment, cuts: Numbers) -> dict[st
     for first in () if cuts else (1 / 3, 1 / 2):
         quantiles = np.quantile(risks[risks >= edges[-1]], np.arange(first, 0.95, 1 / 12))
         edges += [*filter(can_cut, (float(f"{each:.{1 + (each > 0.1)}g}") for each in quantiles))][:1]
-    return {_named(low, high): at[(risks >= low) & (risks < high)] for low, high in pairwise([*edges, 1.0])}
+    return {
+        _named(low, high): at[(risks >= low) & (risks < high)] for low, high in pairwise([*edges, math.inf])
+    }
 
 
 def weights_within(at: Ints, assessment: Assessment) -> Floats:
@@ -69,6 +72,6 @@ def judge_groups(risks: Floats, assessment: Assessment, cuts: Numbers) -> tuple[
 
 def _named(low: float, high: float) -> str:
     start, end = f"{100 * low:.4g}%", f"{100 * high:.4g}%"
-    if high == 1:
+    if high > 1:
         return f"{start} or more" if low else "All"
     return f"{start} to {end}" if low else f"Under {end}"

@@ -17,9 +17,11 @@ from cohortbench.analysis.results import Comparison
 from cohortbench.analysis.sample_size import auc_variance
 from cohortbench.arrays import Floats
 from cohortbench.limits import FEWEST_SHOWN
+from cohortbench.methods.calibration import recalibration
 from cohortbench.methods.odds import expit, logit
 
 Measure = Literal["auc", "ratio", "slope"]
+EVENTS_FOR_OWN = 30
 
 
 @dataclass(frozen=True)
@@ -95,24 +97,35 @@ def _estimates(risks: Floats, sets: list[Assessment], whole: Assessment) -> dict
     would let a lucky small site pass for a precise one.
     """
     area, level = float(np.clip(whole.auc(risks).value, 0.05, 0.95)), whole.observed.estimate / risks.mean()
+    line = recalibration(risks, whole.y, whole.weights, from_risks=True)
     found: dict[Measure, list[tuple[float, float]]] = {measure: [] for measure in SCALES}
     for own in sets:
         at = own.counted
-        y, weights, due = own.y[at], own.weights[at], (risks[at] * level).clip(1e-4, 0.99)
+        y, weights, due = own.y[at], own.weights[at], line.apply(risks[at])
         # Uneven weights, and several rows of a patient, tell less than as many patients would.
         patients, rate = effective_count(weights) * own.patients / len(at), float(due.mean())
-        if patients * min(rate, 1 - rate) < FEWEST_SHOWN:
+        if (events := patients * min(rate, 1 - rate)) < FEWEST_SHOWN:
             continue
-        observed, information = max(own.observed.estimate, 0.5 / patients), due * (1 - due)
-        found["ratio"].append(
-            (math.log(observed / risks[at].mean()), information.mean() / rate**2 / patients)
+        # A small set's own estimates are biased on these scales. One step from the overall value is not.
+        large, information = events >= EVENTS_FOR_OWN, due * (1 - due)
+        ratio = own.observed.estimate / float(risks[at].mean())
+        log_ratio = math.log(max(ratio, 0.5 / events)) if large else math.log(level) + ratio / level - 1
+        found["ratio"].append((log_ratio, information.mean() / rate**2 / patients))
+        if not own.rarer:
+            continue
+        auc, stretch = own.auc(risks).value, 1 / (area * (1 - area))
+        logit_auc = (
+            logit(np.array(auc), 0.25 / own.rarer)
+            if large
+            else logit(np.array(area)) + (auc - area) * stretch
         )
-        if own.rarer < 2:
-            continue
-        variance = auc_variance(area, patients, own.observed.estimate) / (area * (1 - area)) ** 2
-        found["auc"].append((float(logit(np.array(own.auc(risks).value), 0.25 / own.rarer)), variance))
-        if not math.isnan(slope := calibration_line(y, risks[at], weights)[1]):
-            log_odds = logit(risks[at], RISK_LIMIT)
-            spread = np.mean(information * (log_odds - np.average(log_odds, weights=information)) ** 2)
-            found["slope"].append((slope, float(1 / (patients * spread))))
+        found["auc"].append(
+            (float(logit_auc), auc_variance(area, patients, own.observed.estimate) * stretch**2)
+        )
+        log_odds = logit(risks[at], RISK_LIMIT)
+        log_odds -= np.average(log_odds, weights=information)
+        if (spread := float(np.mean(information * log_odds**2))) > 1e-6:
+            step = line.slope + float(np.average((y - due) * log_odds, weights=weights)) / spread
+            slope = calibration_line(y, risks[at], weights)[1] if large else math.nan
+            found["slope"].append((step if math.isnan(slope) else slope, 1 / (patients * spread)))
     return {measure: np.array(pairs).T for measure, pairs in found.items() if pairs}

@@ -1,12 +1,14 @@
 """What one column adds to all the others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from cohortbench.analysis.answers import Recommended
 from cohortbench.analysis.assessment import AUC, BRIER, LOG_LOSS, Assessment
+from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.grounds import Replay
 from cohortbench.analysis.inference import Difference, holm
 from cohortbench.analysis.performance import benefits
@@ -14,41 +16,51 @@ from cohortbench.analysis.predicted import Predicted
 from cohortbench.analysis.results import Comparison
 from cohortbench.appraisal.parts import AddedValue
 from cohortbench.appraisal.refits import Refit
-from cohortbench.models.finishing import gives_risks
+from cohortbench.arrays import Floats
+from cohortbench.cohorts.cohort import Cohort
+from cohortbench.engine.splits import Split, Splits
+from cohortbench.methods.calibration import recalibration
+from cohortbench.models.finishing import Finish
 
 LEVEL = 0.05
 
 
 def added_values(comparison: Comparison, model: Recommended, names: Sequence[str]) -> tuple[AddedValue, ...]:
-    """Each split's own model, refitted without the column and cut at the same risk.
-
-    A recalibration was learned with the column, and would handicap the model without it. Where the rule chose
-    a model that needs one, the standing equation takes its place on both sides.
-    """
+    """Each split's own model against its refit without the column, which is cut at the same risk."""
     if not names:
         return ()
-    cohort, splits, assessment = comparison.cohort, comparison.splits, Assessment.of(comparison)
-    chosen = [
-        (cell if gives_risks(cell.cell) else model.standing, replace(finish, recalibration=None))
-        for cell, finish in model.by_split
-    ]
-    whole, found = Replay(comparison).predicted(chosen), []
+    cohort, assessment = comparison.cohort, Assessment.of(comparison)
+    whole, found = Replay(comparison).predicted(model.by_split), []
     for at in cohort.places_of(names, "added_value"):
         flat = replace(cohort, x=np.where(np.arange(len(cohort.columns)) == at, 0.0, cohort.x))
-        refits: dict[int, Refit] = {}
-        parts = []
-        for split, (cell, finish) in zip(splits.outer, chosen, strict=True):
-            if split.training not in refits:
-                refits = {split.training: Refit.of(cell.cell, flat, splits.trainings[split.training], finish)}
-            parts.append(refits[split.training].risks(flat.x[split.test]))
-        without = replace(whole, scores=(risks := np.concatenate(parts)), risks=risks)
-        column, gains = cohort.columns[at], _gains(whole, without, assessment)
+        risks = np.concatenate([*_refitted_risks(flat, comparison.splits, model)])
+        column, gains = cohort.columns[at], _gains(whole, Predicted.of_risks(risks, whole.cuts), assessment)
         found.append(AddedValue(column.name, column.shown, assessment.auc(risks).value, gains, False))
     adjusted = holm([each.gains["log_loss"].p for each in found])
     return tuple(
         replace(each, credited=p < LEVEL and each.gains["log_loss"].estimate > 0)
         for each, p in zip(found, adjusted, strict=True)
     )
+
+
+def _refitted_risks(cohort: Cohort, splits: Splits, model: Recommended) -> Iterator[Floats]:
+    """For each split. Scores that are no risks are recalibrated anew, on the split's inner folds."""
+
+    @cache
+    def scores(cell: Candidate, training: int) -> dict[Split, Floats]:
+        refit = Refit.of(cell.cell, cohort, splits.trainings[training], Finish(None, 0.0))
+        return {each: refit.scores(cohort.x[each.test]) for each in splits.served_by[training]}
+
+    for at, (split, (cell, finish)) in enumerate(zip(splits.outer, model.by_split, strict=True)):
+        if finish.recalibration:
+            inner = splits.inner[at]
+            held_out = (
+                np.concatenate([scores(cell, each.training)[each] for each in inner]),
+                np.concatenate([cohort.y[each.test] for each in inner]),
+                np.concatenate([each.row_weights for each in inner]),
+            )
+            finish = Finish(recalibration(*held_out, bool(cell.record.probabilities)), finish.cut)
+        yield finish.risks(scores(cell, split.training)[split])
 
 
 def _gains(whole: Predicted, without: Predicted, assessment: Assessment) -> dict[str, Difference]:

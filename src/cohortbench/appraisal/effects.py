@@ -19,6 +19,7 @@ from cohortbench.engine.pipeline import Pipeline, SplitCohort, preprocess
 from cohortbench.engine.splits import Training
 from cohortbench.limits import FEWEST_SHOWN
 from cohortbench.methods import stages
+from cohortbench.methods.folds import most_folds
 from cohortbench.models.finishing import gives_risks
 
 MOST_EFFECTS, MOST_LEVELS, CURVE_POINTS, BACKGROUND = 40, 12, 25, 100
@@ -45,7 +46,7 @@ def effects_of(cell: Candidate, final: Refit, development: Training, columns: Se
     plain, rows = _from_plain(final, development, hazards)
     found = []
     for at in columns[:MOST_EFFECTS]:
-        column, values = cohort.columns[at], cohort.x[development.rows, at]
+        column, values = cohort.columns[at], cohort.x[final.patients, at]
         if (asked := (_of_levels if column.levels else _of_number)(column, values)) is None:
             continue
         count, given = len(asked.names), (at, asked.values, asked.references)
@@ -93,12 +94,12 @@ def _plain_ratios(
     pairs = asked.values[: len(asked.names)], asked.references[: len(asked.names)]
     if plain is None:
         return [None] * len(asked.names)
-    values, y = cohort.x[rows, at], cohort.y[rows]
+    values = cohort.x[rows, at]
 
     def enough(level: float) -> bool:
         return (
             not cohort.columns[at].levels
-            or np.bincount(y[values == level], minlength=2).min() >= FEWEST_SHOWN
+            or most_folds(cohort.y[own := rows[values == level]], cohort.groups_of(own)) >= FEWEST_SHOWN
         )
 
     logs, errors = plain(at, *pairs)

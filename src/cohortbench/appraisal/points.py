@@ -17,7 +17,7 @@ from cohortbench.models.points import ChartItem, PointsChart
 
 MOST_ITEMS, MOST_CUTS, MOST_POINTS = 8, 4, 10  # the last two for one predictor
 QUANTILES = np.array([0.04, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.96])
-STEPS = len(QUANTILES)  # that a predictor can offer
+STEPS = len(QUANTILES) + 1  # that a predictor can offer
 # What a predictor and a step must explain, as shares of the variance of the model's log odds.
 LEAST_FOR_ITEM, LEAST_FOR_STEP = 0.005, 0.002
 
@@ -78,12 +78,17 @@ def _places(column: Column, values: Floats) -> Floats:
         common = np.argsort(-counts, kind="stable")[1 : STEPS + 1]
         found = common[counts[common] >= FEWEST_SHOWN].astype(np.float64)
     elif len(values):
-        points = values[(QUANTILES * len(values)).astype(np.int64)]
-        whole = not (values % 1).any()
-        gaps = np.gradient(points).clip(min=1.0 if whole else np.ptp(values) / 1000 or 1.0)
-        found = np.unique(
-            [_rounded(*each) for each in zip(points, gaps, strict=True)] + [values[0] + 1] * whole
+        # Where many have the lowest value, as with no dose, any more than that is a step of its own.
+        above = values[values > values[0]]
+        others = above if 0 < len(above) < 0.9 * len(values) else values
+        points = others[(QUANTILES * len(others)).astype(np.int64)]
+        gaps = np.gradient(points).clip(min=1.0 if not (values % 1).any() else np.ptp(values) / 1000 or 1.0)
+        first = (
+            [values[0] + 10.0 ** math.floor(math.log10(above[0] - values[0]) + 1e-9)]
+            if others is above
+            else []
         )
+        found = np.unique([*map(_rounded, points, gaps), *np.round(first, 12)])
         below = values.searchsorted(found)
         found = found[np.minimum(below, len(values) - below) >= max(FEWEST_SHOWN, len(values) // 100)][
             -STEPS:

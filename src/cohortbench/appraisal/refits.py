@@ -9,6 +9,7 @@ import numpy as np
 from cohortbench.arrays import Floats, Ints
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.engine.splits import Training
+from cohortbench.methods.folds import one_row_each
 from cohortbench.methods.odds import logit
 from cohortbench.models.final import FinalModel, fit_as_validated
 from cohortbench.models.finishing import Finish
@@ -28,17 +29,25 @@ class Refit:
     def of(cls, cell: Cell, cohort: Cohort, training: Training, finish: Finish) -> Self:
         return cls(cohort, training.rows, *fit_as_validated(cell, cohort, training, finish))
 
-    def risks(self, x: Floats) -> Floats:
+    def scores(self, x: Floats) -> Floats:
         """`x` has all the cohort's columns."""
-        return self.model.predict(x if len(self.needed) == x.shape[1] else x.take(self.needed, axis=1))[0]
+        return self.model.scores(x if len(self.needed) == x.shape[1] else x.take(self.needed, axis=1))
+
+    def risks(self, x: Floats) -> Floats:
+        return self.model.risks(self.scores(x))
 
     def log_odds(self, x: Floats) -> Floats:
         return logit(self.risks(x))
 
     @cached_property
+    def patients(self) -> Ints:
+        """One training row of each."""
+        return self.rows[one_row_each(self.cohort.groups_of(self.rows), len(self.rows))]
+
+    @cached_property
     def sample(self) -> Floats:
-        """Of the training rows, with their blanks."""
-        return self.cohort.x[thinned(self.rows, min(MOST_ROWS, MOST_VALUES // len(self.cohort.columns)))]
+        """Of the training patients, with their blanks."""
+        return self.cohort.x[thinned(self.patients, min(MOST_ROWS, MOST_VALUES // len(self.cohort.columns)))]
 
     @cached_property
     def typical(self) -> Floats:

@@ -39,7 +39,7 @@ from cohortbench.cohorts.records import Records
 from cohortbench.cohorts.subgroups import read_subgroups, stacked
 from cohortbench.cohorts.values import Values
 from cohortbench.errors import UserError
-from cohortbench.outcomes import FollowUp
+from cohortbench.outcomes import FollowUp, outlasted
 from cohortbench.outcomes import joined as joined_outcomes
 from cohortbench.plan.cohort_specs import CohortSpec
 from cohortbench.plan.sources import Source, joint_digest
@@ -80,6 +80,8 @@ def load(cohort_spec: CohortSpec) -> Cohort:
         )
         if sides and not cohort_spec.site and not cohort_spec.external:
             _check_follow_up(sides, own, findings)
+        elif sides and cohort_spec.site:
+            _check_sites_follow_up(sides, own, findings)
     subgroups = read_subgroups(parts, groups, cohort_spec.public, findings)
     findings.stop_on_problems()
     return Cohort(
@@ -215,6 +217,16 @@ def _check_follow_up(sides: Categories, outcome: FollowUp, findings: Findings) -
                 f"Too few patients of the validation set '{name}' are followed to the horizon. Choose a "
                 "shorter `horizon`, or other rows under `validation`."
             )
+
+
+def _check_sites_follow_up(sides: Categories, outcome: FollowUp, findings: Findings) -> None:
+    if short := [
+        name for code, name in enumerate(sides.names) if not outlasted(outcome.rows(sides.codes == code))
+    ]:
+        findings.notes.append(
+            f"Nobody is followed to the horizon at {listing(short)}, so no risk can be observed there. Those "
+            "patients help to fit the models, and are not tested."
+        )
 
 
 def _check_patients(

@@ -35,13 +35,20 @@ def validate_file(
     """`settings` are a dataset's, each as a line of YAML, and so are `named`. Returns the lines to print."""
     saved = read_model(model)
     given = {key: value for line in settings for key, value in settings_in(line).items()}
-    cohort = _cohort(saved, file, given | {key: value for key, value in named.items() if value})
+    content = file_bytes(file)
+    if (digest := joint_digest([hashlib.sha256(content).hexdigest()])) in (
+        saved.about.data_digest,
+        *saved.about.updated_on,
+    ):
+        how = "developed" if digest == saved.about.data_digest else "updated"
+        raise UserError(f"The model was {how} on {file.name}, so that is no test. Give other patients.")
+    cohort = _cohort(saved, file, content, given | {key: value for key, value in named.items() if value})
     about, risks = saved.about, saved.model.predict(cohort.x)[0]
     found = protected_validation(validated(cohort, risks, about.threshold, about.risk_groups, update))
     texts, brief = validation_files(found, cohort, about)
     files = {name: text.encode() for name, text in texts.items()}
     if found.update:
-        files[UPDATED] = _updated(saved, found, found.update, cohort).to_bytes()
+        files[UPDATED] = _updated(saved, found, found.update, cohort.name, digest).to_bytes()
     elif model.resolve() == (output / UPDATED).resolve():
         raise UserError(f"Writing to {output} would remove {UPDATED}. Choose another folder with --output.")
     OwnedFolder(output).publish_asked("validation", files)
@@ -50,12 +57,9 @@ def validate_file(
     return [*cohort.notes, brief.headline, *brief.cautions, *answers, *saved_as, f"Open {output / REPORT}"]
 
 
-def _cohort(saved: SavedModel, file: Path, given: dict[str, Any]) -> Cohort:
+def _cohort(saved: SavedModel, file: Path, content: bytes, given: dict[str, Any]) -> Cohort:
     """The rows that have an outcome and can be given a risk."""
-    about, content = saved.about, file_bytes(file)
-    if joint_digest([hashlib.sha256(content).hexdigest()]) == about.data_digest:
-        raise UserError(f"The model was developed on {file.name}, so that is no test. Give other patients.")
-    development = _development(saved)
+    about, development = saved.about, _development(saved)
     # Another column may well mean the opposite, as `died` does of `survived`.
     same = folded(str(given.get("outcome", about.outcome))) == folded(about.outcome)
     inherited = {"decimal": saved.reading.decimal, "positive": development.settings.positive * same}
@@ -103,13 +107,14 @@ def _development(saved: SavedModel) -> Development:
     return Development(dataset, saved.columns, False, about.typical_time)
 
 
-def _updated(saved: SavedModel, found: Validation, update: Update, cohort: Cohort) -> SavedModel:
+def _updated(saved: SavedModel, found: Validation, update: Update, name: str, digest: str) -> SavedModel:
     old, line, about = saved.model, update.line, saved.about
     inner = Calibrated(old.model, old.recalibration) if old.recalibration else old.model
     summary, chart, auc = validation_summary(update.measured, found, about), about.points, found.measured.auc
     about = replace(
         about,
-        pipeline=f"{about.pipeline}, with its {update.how} updated on {cohort.name}",
+        pipeline=f"{about.pipeline}, with its {update.how} updated on {name}",
+        updated_on=(*about.updated_on, digest),
         recalibrated=True,
         nested_auc=asdict(auc) if auc else None,
         validation=summary,

@@ -16,7 +16,7 @@ from cohortbench.engine.weighing import weights_of
 from cohortbench.errors import UserError
 from cohortbench.methods.folds import assign_folds, most_folds
 from cohortbench.metrics.censoring import Weights
-from cohortbench.outcomes import FollowUp
+from cohortbench.outcomes import outlasted
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,10 +120,7 @@ def _weighed(splits: Splits, cohort: Cohort) -> Splits:
     outer = list(within(splits.development.rows, splits.outer) if not splits.outer[0].label else splits.outer)
     for at, split in enumerate(outer):
         if split.label:
-            own = cohort.outcome.rows(split.test)
-            # A small site may have nobody left at the horizon, and then borrows from the others.
-            alone = not isinstance(own, FollowUp) or own.reached.any() or own.known.all()
-            [outer[at]] = within(split.test if alone else splits.development.rows, [split])
+            [outer[at]] = within(split.test, [split])
     trained_on = {
         id(each): (splits.trainings[split.training].rows, each)
         for split, each in zip(splits.outer, splits.inner, strict=False)
@@ -196,7 +193,8 @@ class _Splitter:
     def partitions(self) -> None:
         assert self.cohort.partition is not None
         for code, label in list(enumerate(self.cohort.partition.names))[0 if self.by.site else 1 :]:
-            test = self._in_partition(code)
+            if not outlasted(self.cohort.outcome.rows(test := self._in_partition(code))):
+                continue
             if self.by.site:
                 training = self.training(f"without site {code}", np.setdiff1d(self.development, test))
             else:

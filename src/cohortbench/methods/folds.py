@@ -42,6 +42,14 @@ def assign_folds(y: Ints, groups: Ints | None, folds: int, random: np.random.Ran
     return stratified_folds(y, folds, random) if groups is None else grouped_folds(y, groups, folds, random)
 
 
+def one_row_each(groups: Ints | None, rows: int) -> Ints:
+    """A fixed random row of each patient, in order, for limits that must not rest on one patient's visits."""
+    if groups is None:
+        return np.arange(rows)
+    order = np.random.default_rng(0).permutation(rows)
+    return np.sort(order[np.unique(groups[order], return_index=True)[1]])
+
+
 def most_folds(y: Ints, groups: Ints | None) -> int:
     """The largest number of folds in which each can hold both outcomes."""
     if groups is None:

@@ -36,9 +36,11 @@ class FinalModel(Fitted):
 
     def predict(self, x: Floats) -> tuple[Floats, Flags]:
         """Risks and classes."""
+        return self.risks(scores := self.scores(x)), scores > self.cut
+
+    def scores(self, x: Floats) -> Floats:
         blocks = np.array_split(x, min(1 + x.size // BLOCK_VALUES, len(x) or 1))
-        scores = np.concatenate([self.model.score(block) for block in blocks])
-        return self.risks(scores), scores > self.cut
+        return np.concatenate([self.model.score(block) for block in blocks])
 
     def risks(self, scores: Floats) -> Floats:
         risks = scores if self.recalibration is None else self.recalibration.apply(scores)

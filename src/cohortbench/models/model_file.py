@@ -57,6 +57,7 @@ class About:
     # For `validate`: how the outcome was read, and the rounded median of the follow-up.
     outcome_settings: dict[str, Any] = field(default_factory=dict)
     typical_time: float | None = None
+    updated_on: tuple[str, ...] = ()  # the hashes of the files that recalibrated it
 
     @property
     def name(self) -> str:

@@ -61,7 +61,8 @@ class Mask:
     events: int
 
     def performances(self, sets: Sequence[Performance]) -> tuple[Performance, ...]:
-        return self._without(sets, observed=None, expected=None, at_cut_off=None, curve=None)
+        shown = self._without(sets, observed=None, expected=None, ratio=None, at_cut_off=None, curve=None)
+        return tuple(_coarse(each, "auc", "slope") for each in shown)
 
     def groups(self, groups: Sequence[RiskGroup]) -> tuple[RiskGroup, ...]:
         return self._without(groups, observed=None)
@@ -73,7 +74,7 @@ class Mask:
         # An AUC that is absent, or a fraction of a few pairs, tells how few had one outcome.
         few = (min(int(each.events), int(each.rows) - int(each.events)) < FEWEST_SHOWN for each in sets)
         return tuple(
-            replace(each, auc=None, score=None) if small and len(sets) > 1 else each
+            replace(each, auc=None, score=None) if small and len(sets) > 1 else _coarse(each, "auc", "score")
             for each, small in zip(self._without(sets), few, strict=True)
         )
 
@@ -87,6 +88,16 @@ class Mask:
     def _counts(self, sets: Sequence[Any]) -> list[dict[str, Any]]:
         shown = masked_groups([(each.rows, each.events) for each in sets], (self.rows, self.events), False)
         return [{"rows": rows, "events": events} for rows, events in shown]
+
+
+def _coarse(found: Any, *names: str) -> Any:
+    """An exact AUC is a fraction of the pairs of patients, and so would give masked counts away."""
+    if not has_masked([found.rows, found.events]):
+        return found
+    known = {name: value for name in names if (value := getattr(found, name))}
+    return replace(
+        found, **{name: value.mapped(lambda each: round(each, 2)) for name, value in known.items()}
+    )
 
 
 def over_time_shown(over_time: OverTime | None, groups: Sequence[RiskGroup]) -> OverTime | None:

@@ -69,7 +69,8 @@ def _grow_all(
         root = node = roots[tree]
         end, total = _fill(weights, tree, y, rows, mass, masses)
         # Given a bare 0, Numba would compile each callee a second time.
-        made, waiting, start, depth = int64(1), int64(0), int64(0), int64(0)
+        start = waiting = depth = 0 * tree
+        made = start + 1
         columns[_CONSTANT_BEFORE, :] = 0
         while True:
             events, weight = total >> 32, total & _LOW

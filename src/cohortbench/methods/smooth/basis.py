@@ -13,6 +13,7 @@ from scipy.linalg import eigh
 
 from cohortbench.arrays import Floats, Ints
 from cohortbench.methods.coded import Coded, Design, kept_as_codes
+from cohortbench.methods.folds import one_row_each
 from cohortbench.methods.rounding import coarse
 from cohortbench.methods.table import Table
 
@@ -51,7 +52,8 @@ class Basis:
 
 def smooth_design(train: Table, most_bends: int) -> tuple[Basis, Design]:
     """The design has a line of values for each term, and a last line of ones."""
-    knots, shapes = _straight(train, sample := _sample(train.x))
+    sample = _sample(train.x if train.groups is None else train.x[one_row_each(train.groups, len(train))])
+    knots, shapes = _straight(train, sample)
     curved = [at for at in np.flatnonzero(~train.nominal).tolist() if len(knots[at]) > 2]
     coded = kept_as_codes(train)
     room = (

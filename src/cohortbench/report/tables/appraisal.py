@@ -109,8 +109,8 @@ def chart_loss(chart: PointsChart) -> str:
         return "The chart could not be tested."
     auc, loss = (interval_text(Interval(*each), 3) for each in (chart.auc, chart.loss))
     return (
-        f"In held-out patients, with the chart built anew without them, its AUC was {auc}. Its loss against "
-        f"the full model was {loss}."
+        "In the held-out patients of its own study, with the chart built anew without them, its AUC was "
+        f"{auc}. Its loss against the full model was {loss}."
     )
 
 

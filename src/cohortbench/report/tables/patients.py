@@ -1,10 +1,12 @@
 """Who the patients are: the predictors by outcome and by set, and how the outcome was read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from cohortbench.arrays import Flags, Floats
+from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.cohorts.cohort import OTHER, Categories, Cohort, Column
 from cohortbench.limits import FEWEST_SHOWN
 from cohortbench.report.privacy import MASKED, MASKING_NOTE, masked, masked_table, with_share
@@ -31,17 +33,18 @@ def sets_table(cohort: Cohort, public: bool, name: str, most: int | None = None)
 def _described(
     cohort: Cohort, sides: Categories, public: bool, name: str, title: str, most: int | None
 ) -> TextTable:
-    members = [sides.codes == code for code in range(len(sides.names))]
-    sizes = [*(int(each.sum()) for each in members), len(cohort.y)]
+    columns = _Sides([sides.codes == code for code in range(len(sides.names))], cohort.groups, public)
     rows: list[list[Value]] = []
     for at, column in enumerate(cohort.columns[:most]):
         describe = _numeric if column.kind == "numeric" else _categorical
-        for place, row in enumerate(describe(column, cohort.x[:, at], members, sizes, public)):
+        for place, row in enumerate(describe(column, cohort.x[:, at], columns)):
             rows.append([column.shown if place == 0 else "", *row])
     notes = ["Numbers are given as median (quartiles), categories as patients (share of the column)."]
     if most is not None and len(cohort.columns) > most:
         notes.append(f"The first {most:,} of {len(cohort.columns):,} predictors are shown.")
-    headings = (f"{side} (n = {size:,})" for side, size in zip((*sides.names, "All"), sizes, strict=True))
+    headings = (
+        f"{side} (n = {size:,})" for side, size in zip((*sides.names, "All"), columns.sizes, strict=True)
+    )
     return TextTable(name, title, ("Predictor", "Value", *headings), rows, notes + _masking(public))
 
 
@@ -65,24 +68,50 @@ def _masking(public: bool) -> list[str]:
     return [] if public else [MASKING_NOTE]
 
 
-def _numeric(
-    column: Column, values: Floats, sides: list[Flags], sizes: list[int], public: bool
-) -> Iterator[list[str]]:
+@dataclass(frozen=True, eq=False)
+class _Sides:
+    """The columns of a table.
+
+    Where patients have several rows, a count is as small as its patients are few.
+    """
+
+    members: list[Flags]
+    groups: Ints | None
+    public: bool
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        return [*(int(each.sum()) for each in self.members), len(self.members[0])]
+
+    def count(self, rows: Flags) -> int:
+        if (
+            self.groups is not None
+            and not self.public
+            and (patients := len(set(self.groups[rows].tolist()))) < FEWEST_SHOWN
+        ):
+            return patients
+        return int(rows.sum())
+
+    def counts(self, kinds: Iterable[Flags]) -> list[list[str]]:
+        table = masked_table(
+            [[self.count(side & rows) for side in self.members] for rows in kinds], self.public
+        )
+        return [[*map(with_share, row, self.sizes)] for row in table]
+
+
+def _numeric(column: Column, values: Floats, sides: _Sides) -> Iterator[list[str]]:
     known = ~np.isnan(values)
-    groups = [*(values[known & side] for side in sides), values[known]]
-    yield ["median", *(_quartiles(group, public) for group in groups)]
+    groups = [*(known & side for side in sides.members), known]
+    yield ["median", *(_quartiles(values[rows], sides.count(rows), sides.public) for rows in groups)]
     if not known.all():
-        blank, _ = masked_table([_by_side(sides, ~known), _by_side(sides, known)], public)
-        yield ["(missing)", *map(with_share, blank, sizes)]
+        yield ["(missing)", *sides.counts([~known, known])[0]]
 
 
-def _categorical(
-    column: Column, values: Floats, sides: list[Flags], sizes: list[int], public: bool
-) -> Iterator[list[str]]:
+def _categorical(column: Column, values: Floats, sides: _Sides) -> Iterator[list[str]]:
     members = [(level, values == code) for code, level in enumerate(column.levels)]
-    if column.kind == "ordinal" and not public:  # a nominal column's rare levels are pooled already
-        rare = [rows for _, rows in members if rows.sum() < FEWEST_SHOWN]
-        members = [each for each in members if each[1].sum() >= FEWEST_SHOWN] + [
+    if column.kind == "ordinal" and not sides.public:  # a nominal column's rare levels are pooled already
+        rare = [rows for _, rows in members if sides.count(rows) < FEWEST_SHOWN]
+        members = [each for each in members if sides.count(each[1]) >= FEWEST_SHOWN] + [
             (OTHER, np.any(rare, axis=0))
         ] * bool(rare)
     if len(members) > MOST_LEVELS:
@@ -91,18 +120,13 @@ def _categorical(
         members.append((f"({len(rare)} others)", np.any([rows for _, rows in rare], axis=0)))
     if np.isnan(values).any():
         members.append(("(missing)", np.isnan(values)))
-    counts = masked_table([_by_side(sides, rows) for _, rows in members], public)
-    for (level, _), row in zip(members, counts, strict=True):
-        yield [level, *map(with_share, row, sizes)]
+    for (level, _), row in zip(members, sides.counts(rows for _, rows in members), strict=True):
+        yield [level, *row]
 
 
-def _by_side(sides: list[Flags], rows: Flags) -> list[int]:
-    return [int((side & rows).sum()) for side in sides]
-
-
-def _quartiles(values: Floats, public: bool) -> str:
+def _quartiles(values: Floats, patients: int, public: bool) -> str:
     """From five values on, no quartile is the smallest or the largest of them."""
-    if len(values) < (1 if public else FEWEST_SHOWN):
+    if patients < (1 if public else FEWEST_SHOWN):
         return "" if public else MASKED
     ordered = np.sort(values)
     places = (len(values) - 1) * np.array([0.25, 0.5, 0.75])

@@ -131,7 +131,7 @@ def _risk(risk: float | None) -> str:
 
 
 def _withheld(sets: Sequence[Performance]) -> list[str]:
-    return [TOO_FEW] * any(each.ratio is None and each.auc is None for each in sets) + _masking(sets)
+    return [TOO_FEW] * any(each.auc is None for each in sets) + _masking(sets)
 
 
 def _masking(sets: Iterable[Performance | RiskGroup]) -> list[str]:

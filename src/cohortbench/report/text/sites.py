@@ -33,7 +33,7 @@ def disagreement(sites: Sites) -> str:
     spans = []
     for measure in sites.differing:
         own = sorted(value.estimate for each in sites.each if (value := getattr(each, measure)))
-        span = f" ({decimal(own[0])} to {decimal(own[-1])})" if own[1:] else ""
+        span = f" ({decimal(own[0])} to {decimal(own[-1])})" if len(own) == len(sites.each) else ""
         spans.append(MEASURES[measure] + span)
     return (
         f"The sites or test sets disagree in {in_words(spans)}, so figures for all of them together hide its "
