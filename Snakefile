@@ -125,7 +125,9 @@ for number, study in enumerate(receipts.scores, 1):
         output:
             receipt=asked.receipt(receipts.reports[study]),
             summary=update(asked.study_file(study, "summary.json")),
-            page=report(update(asked.study_file(study, "report.html")), category="Studies", labels={"study": study}),
+            page=report(
+                update(asked.study_file(study, "report.html")), category="Studies", labels={"study": study}
+            ),
         log:
             asked.log(receipts.reports[study]),
         localrule: True
