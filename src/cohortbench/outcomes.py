@@ -79,6 +79,19 @@ def joined(outcomes: Sequence[Outcome]) -> Outcome:
     )
 
 
+def patients_by_outcome(y: Ints, groups: Ints | None = None) -> tuple[int, int]:
+    """How many have the event, and how many lack it. The rows of a group count once on each side."""
+    events, others = (
+        int((y == side).sum()) if groups is None else len(np.unique(groups[y == side])) for side in (1, 0)
+    )
+    return events, others
+
+
+def rarer_count(y: Ints, groups: Ints | None = None) -> int:
+    """Patients with the rarer outcome, which is also the most folds that can each hold both."""
+    return min(patients_by_outcome(y, groups))
+
+
 def outlasted(outcome: Outcome) -> bool:
     """Where some were censored and nobody reaches the horizon, only events are known."""
     return not isinstance(outcome, FollowUp) or bool(outcome.reached.any() or outcome.known.all())

@@ -1,7 +1,8 @@
 """The textbook tests on plain arrays, made of the pieces that `Assessment` puts together for a study."""
 
-from cohortbench.analysis.inference import corrected_t, from_influence, least_error, rarer_count
+from cohortbench.analysis.inference import corrected_t, from_influence, least_error
 from cohortbench.metrics.ranking import auc_influence
+from cohortbench.outcomes import rarer_count
 from cohortbench.specs.metrics import UNIT
 
 

@@ -2,12 +2,14 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 from cohortbench.analysis.verdict import verdict
 from cohortbench.cohorts.cohort import Categories, Cohort, Column
 from cohortbench.outcomes import Outcome
 from cohortbench.report.privacy import MASKED, masked, masked_groups, masked_table, protected
 from cohortbench.report.tables.patients import cohort_table, outcome_table
+from tests.runs import study_results
 
 
 def cohort_of(x, y, columns, outcome=None):
@@ -93,8 +95,25 @@ def test_one_patient_without_a_score_masks_the_events_and_not_the_rows(reports):
 
 
 def test_events_are_hidden_where_a_known_size_would_tell_the_few_without_one():
-    assert masked_groups([(40, 37), (200, 50), (300, 80)], (540, 167), False) == [
+    assert masked_groups([(40, 37, None), (200, 50, None), (300, 80, None)], (540, 167)) == [
         (MASKED, MASKED),
         (200, 50),
         (MASKED, MASKED),
     ]
+
+
+def test_many_events_in_two_patients_are_masked_in_every_table_of_sets(tmp_path):
+    random = np.random.default_rng(0)
+    patient = np.arange(120).repeat(6)
+    ward = np.array(["north", "south", "east"])[patient % 3]
+    died = np.where(ward == "east", patient < 6, (random.random(120) < 0.4)[patient])
+    frame = {"patient": patient, "ward": ward, "x": random.normal(size=720) + died, "died": died * 1}
+    pd.DataFrame(frame).to_csv(tmp_path / "own.csv", index=False)
+    dataset = {"path": "own.csv", "outcome": "died", "group": "patient", "subgroups": {"ward": []}}
+    plan, results = study_results(tmp_path, {"own": dataset}, datasets="own", validation={"site": "ward"})
+    found = verdict(results.comparisons[0], plan.studies["main"])
+    assert [each.events for each in found.model.sites.each if each.label == "east"] == [12]
+    shown = protected(found)
+    for sets in (shown.model.sites.each, shown.model.subgroups[0].levels, shown.winner.test_sets):
+        [east] = [each for each in sets if each.label == "east"]
+        assert (east.rows, east.events, east.auc, east.by_outcome) == (MASKED, "<5", None, None)

@@ -14,7 +14,7 @@ from cohortbench.analysis.clinical import ClinicalDecisions
 from cohortbench.analysis.curves import CostCurve, DecisionCurve, Numbers, PrecisionRecallCurve, RocCurve
 from cohortbench.analysis.inference import Difference, Interval
 from cohortbench.analysis.measured import Measured
-from cohortbench.analysis.performance import Count
+from cohortbench.analysis.performance import ByOutcome, Count
 from cohortbench.analysis.sample_size import SampleSize
 from cohortbench.analysis.sites import Sites
 from cohortbench.analysis.subgroups import Subgroups
@@ -79,6 +79,7 @@ class SetScore:
     label: str
     rows: Count
     events: Count
+    by_outcome: ByOutcome
     auc: Interval | None
     score: Interval | None
 
@@ -126,6 +127,7 @@ class Rival:
     clinical: bool
     rows: Count
     events: Count
+    by_outcome: ByOutcome
     partial: bool  # it cannot score every test row
     auc: Interval
     winner_auc: float

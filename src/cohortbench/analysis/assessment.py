@@ -24,7 +24,6 @@ from cohortbench.analysis.inference import (
     from_influence,
     least_error,
     mean_influence,
-    rarer_count,
     share_interval,
     unseen_share,
 )
@@ -45,7 +44,7 @@ from cohortbench.metrics.measures import (
     pool,
     stacked,
 )
-from cohortbench.outcomes import FollowUp, Outcome
+from cohortbench.outcomes import FollowUp, Outcome, patients_by_outcome, rarer_count
 from cohortbench.specs.metrics import Bounds, MetricSpec
 
 AUC, LOG_LOSS, BRIER = (Metric(name=name, ratio=None) for name in ("auc", "log_loss", "brier"))
@@ -188,6 +187,11 @@ class Assessment:
     @cached_property
     def patients(self) -> int:
         return len(np.unique(self.units[self.counted]))
+
+    @cached_property
+    def by_outcome(self) -> tuple[int, int] | None:
+        """Patients with the event and without, where some have several rows."""
+        return patients_by_outcome(self.y[self.counted], self.units[self.counted]) if self.grouped else None
 
     @cached_property
     def rarer(self) -> int:

@@ -10,12 +10,13 @@ from itertools import pairwise
 import numpy as np
 
 from cohortbench.analysis.curves import Numbers
-from cohortbench.analysis.inference import Interval, from_influence, rarer_count, share_interval
+from cohortbench.analysis.inference import Interval, from_influence, share_interval
 from cohortbench.arrays import Floats, Ints
 from cohortbench.limits import FEWEST_SHOWN
 from cohortbench.methods.classifiers.logistic_spline import Splines
 from cohortbench.methods.classifiers.newton import Solution, covariance, fit_logistic
 from cohortbench.methods.odds import expit, logit
+from cohortbench.outcomes import rarer_count
 
 BINS = 10
 SMALLEST_BIN = 10

@@ -9,7 +9,7 @@ from cohortbench.analysis.assessment import Assessment
 from cohortbench.analysis.candidates import Candidate
 from cohortbench.analysis.curves import Numbers
 from cohortbench.analysis.groups import risk_groups, weights_within
-from cohortbench.arrays import Floats
+from cohortbench.arrays import Floats, Ints
 from cohortbench.cohorts.cohort import Horizon
 from cohortbench.limits import FEWEST_SHOWN
 from cohortbench.metrics.concordance import concordance
@@ -43,7 +43,7 @@ def judge_follow_up(
         risks = np.bincount(
             times.searchsorted(own.time[own.event == 1]).clip(min=1), weights[own.event == 1], steps + 1
         )
-        at_risk = tuple(int((own.time >= mark).sum()) for mark in marks)
+        at_risk = tuple(_at_risk(assessment.units[at][own.time >= mark]) for mark in marks)
         groups.append(Incidence(label, tuple((risks.cumsum() / (weights.sum() or 1)).tolist()), at_risk))
 
     def uno(scores: Floats) -> float:
@@ -67,3 +67,9 @@ def judge_follow_up(
         tuple(groups),
         tuple(scores),
     )
+
+
+def _at_risk(units: Ints) -> int:
+    """Rows, unless they belong to so few patients that the count must be masked."""
+    patients = len(np.unique(units))
+    return patients if patients < FEWEST_SHOWN else len(units)

@@ -9,11 +9,11 @@ import numpy as np
 from cohortbench.analysis.assessment import Assessment
 from cohortbench.analysis.curves import Numbers
 from cohortbench.analysis.inference import Interval, share_interval
-from cohortbench.analysis.performance import Count
+from cohortbench.analysis.performance import ByOutcome, Count
 from cohortbench.arrays import Floats, Ints
 from cohortbench.limits import FEWEST_SHOWN
 from cohortbench.metrics.censoring import Weights
-from cohortbench.outcomes import FollowUp
+from cohortbench.outcomes import FollowUp, patients_by_outcome, rarer_count
 
 FEWEST = 20  # patients in a group
 
@@ -23,6 +23,7 @@ class RiskGroup:
     label: str
     rows: Count
     events: Count
+    by_outcome: ByOutcome
     expected: float
     observed: Interval | None  # None once it is masked
 
@@ -33,13 +34,13 @@ def risk_groups(risks: Floats, assessment: Assessment, cuts: Numbers) -> dict[st
     A group that would be too small is joined to its neighbour.
     """
     at = assessment.counted[np.unique(assessment.rows[assessment.counted], return_index=True)[1]]
-    risks, y, edges = risks[at], assessment.y[at], [0.0]
+    risks, y, units, edges = risks[at], assessment.y[at], assessment.units[at], [0.0]
 
     def can_cut(cut: float) -> bool:
-        sides = y[(risks >= edges[-1]) & (risks < cut)], y[(risks >= cut) & (cut < 1)]
+        sides = (risks >= edges[-1]) & (risks < cut), (risks >= cut) & (cut < 1)
         # Left to choose, make no group so pure that it would have to be masked.
         return all(
-            len(each) >= FEWEST and (cuts or FEWEST_SHOWN <= each.sum() <= len(each) - FEWEST_SHOWN)
+            each.sum() >= FEWEST and (cuts or rarer_count(y[each], units[each]) >= FEWEST_SHOWN)
             for each in sides
         )
 
@@ -66,7 +67,8 @@ def judge_groups(risks: Floats, assessment: Assessment, cuts: Numbers) -> tuple[
     for label, at in risk_groups(risks, assessment, cuts).items():
         y, units, weights = assessment.y[at], assessment.units[at], weights_within(at, assessment)
         observed = share_interval(y, weights, 1 / np.bincount(units)[units]) if weights.any() else None
-        found.append(RiskGroup(label, len(at), int(y.sum()), float(risks[at].mean()), observed))
+        by_outcome = patients_by_outcome(y, units) if assessment.grouped else None
+        found.append(RiskGroup(label, len(at), int(y.sum()), by_outcome, float(risks[at].mean()), observed))
     return tuple(found)
 
 

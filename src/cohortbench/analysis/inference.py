@@ -10,6 +10,7 @@ from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.metrics.ranking import auc_influence
+from cohortbench.outcomes import rarer_count
 from cohortbench.specs.metrics import UNIT, Bounds
 
 TAIL = 0.025
@@ -95,12 +96,6 @@ def from_influence(value: float, influence: Floats, groups: Ints | None = None) 
 def delong_interval(y: Ints, scores: Floats, groups: Ints | None = None) -> Interval:
     """pROC's interval, but never a point: see `auc_interval`. Both outcomes must occur."""
     return auc_interval(from_influence(*auc_influence(y, scores), groups), rarer_count(y, groups))
-
-
-def rarer_count(y: Ints, groups: Ints | None = None) -> int:
-    """Patients with the rarer outcome. The rows of a group count once."""
-    patient = np.arange(len(y)) if groups is None else groups
-    return min(len(np.unique(patient[y == outcome])) for outcome in (0, 1))
 
 
 def least_error(patients: int) -> float:

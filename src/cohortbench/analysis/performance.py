@@ -12,6 +12,8 @@ from cohortbench.arrays import Flags, Floats
 from cohortbench.limits import FEWEST_SHOWN
 
 Count = int | str  # a word, once it is masked
+# Patients with the event and without, which decide what is masked. None if each has one row, and once masked.
+ByOutcome = tuple[int, int] | None
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Performance:
     label: str
     rows: Count
     events: Count
+    by_outcome: ByOutcome
     auc: Interval | None = None
     observed: Interval | None = None  # the risk, the censored allowed for
     expected: float | None = None  # the mean predicted risk
@@ -45,13 +48,14 @@ class Performance:
 def performance(label: str, risks: Floats, cuts: Floats, assessment: Assessment) -> Performance:
     rows, events = len(assessment.outcomes), int(assessment.outcomes.sum())
     if assessment.rarer < FEWEST_SHOWN:
-        return Performance(label, rows, events)
+        return Performance(label, rows, events, assessment.by_outcome)
     at = assessment.counted
     given = assessment.y[at], risks[at], assessment.units[at], assessment.weights[at]
     return Performance(
         label,
         rows,
         events,
+        assessment.by_outcome,
         auc=assessment.interval(AUC, assessment.auc(risks)),
         observed=assessment.observed,
         expected=(expected := mean_risk(risks, assessment)),

@@ -145,6 +145,7 @@ def _rival(name: str, scores: Floats, nested: Predicted, assessment: Assessment)
         clinical=False,
         rows=len(assessment.outcomes),
         events=int(assessment.outcomes.sum()),
+        by_outcome=assessment.by_outcome,
         partial=False,
         auc=assessment.auc_interval(theirs),
         winner_auc=ours.value,

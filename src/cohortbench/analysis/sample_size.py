@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from cohortbench.arrays import Ints
 from cohortbench.cohorts.cohort import Cohort
 from cohortbench.engine.weighing import event_rate
-from cohortbench.methods.folds import most_folds
+from cohortbench.outcomes import rarer_count
 
 # Nagelkerke's R²: what Riley et al. advise where nothing is known, and the least that is planned for.
 USUAL_R2, LEAST_R2 = 0.15, 0.05
@@ -31,7 +31,7 @@ class SampleSize:
         groups = cohort.groups_of(known)
         return cls(
             len(known) if groups is None else int(groups.max()) + 1,
-            most_folds(cohort.y[known], groups),
+            rarer_count(cohort.y[known], groups),
             sum(max(len(each.levels) - 1, 0) if each.kind == "nominal" else 1 for each in cohort.columns),
             event_rate(cohort, rows),
         )

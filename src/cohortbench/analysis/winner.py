@@ -102,7 +102,8 @@ def _set_score(label: str, metric: Metric, nested: Predicted, assessment: Assess
         assessment.interval(each, assessment.score(each, nested)) if assessment.informative else None
         for each in (AUC, metric)
     )
-    return SetScore(label, len(assessment.outcomes), int(assessment.outcomes.sum()), auc, score)
+    rows, events = len(assessment.outcomes), int(assessment.outcomes.sum())
+    return SetScore(label, rows, events, assessment.by_outcome, auc, score)
 
 
 def _notes(comparison: Comparison, assessment: Assessment) -> tuple[str, ...]:

@@ -19,8 +19,8 @@ from cohortbench.engine.pipeline import Pipeline, SplitCohort, preprocess
 from cohortbench.engine.splits import Training
 from cohortbench.limits import FEWEST_SHOWN
 from cohortbench.methods import stages
-from cohortbench.methods.folds import most_folds
 from cohortbench.models.finishing import gives_risks
+from cohortbench.outcomes import rarer_count
 
 MOST_EFFECTS, MOST_LEVELS, CURVE_POINTS, BACKGROUND = 40, 12, 25, 100
 MOST_PLAIN_PARAMETERS, EVENTS_PER_PARAMETER = 200, 2
@@ -99,7 +99,7 @@ def _plain_ratios(
     def enough(level: float) -> bool:
         return (
             not cohort.columns[at].levels
-            or most_folds(cohort.y[own := rows[values == level]], cohort.groups_of(own)) >= FEWEST_SHOWN
+            or rarer_count(cohort.y[own := rows[values == level]], cohort.groups_of(own)) >= FEWEST_SHOWN
         )
 
     logs, errors = plain(at, *pairs)

@@ -7,7 +7,6 @@ show the instability that Riley and Collins (2023) show by the bootstrap, with n
 import numpy as np
 
 from cohortbench.analysis.answers import Recommended
-from cohortbench.analysis.inference import rarer_count
 from cohortbench.appraisal.parts import Stability, Wobble
 from cohortbench.appraisal.refits import Refit, thinned
 from cohortbench.arrays import Floats
@@ -17,6 +16,7 @@ from cohortbench.errors import UserError
 from cohortbench.methods.folds import assign_folds
 from cohortbench.methods.odds import expit
 from cohortbench.metrics.ranking import auc
+from cohortbench.outcomes import rarer_count
 
 PARTS, SIZES = 8, (4, 2, 1)  # a model learns from so many eighths
 FEWEST_EVENTS, MOST_SCORED = 8, 20_000

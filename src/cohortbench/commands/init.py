@@ -20,6 +20,7 @@ from cohortbench.config.datasets import Dataset
 from cohortbench.config.strict import parse
 from cohortbench.engine.weighing import event_rate
 from cohortbench.errors import UserError
+from cohortbench.outcomes import rarer_count
 from cohortbench.plan.cohort_specs import CohortSpec
 from cohortbench.plan.sources import resolve
 from cohortbench.words import counted, listing, tidy
@@ -204,8 +205,7 @@ def _possible_codes(cohort: Cohort) -> list[str]:
 
 
 def _grid(cohort: Cohort) -> list[str]:
-    patients = np.arange(len(cohort.y)) if cohort.groups is None else cohort.groups
-    fewest = min(len(np.unique(patients[cohort.outcome.strata == outcome])) for outcome in (0, 1))
+    fewest = rarer_count(cohort.outcome.strata, cohort.groups)
     if fewest < 3:
         within = f" by the `horizon` of {cohort.horizon.shown}" if cohort.horizon else ""
         raise UserError(

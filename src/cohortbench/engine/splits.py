@@ -14,9 +14,9 @@ from cohortbench.cohorts.cohort import Cohort
 from cohortbench.config.protocol import Protocol, Validation
 from cohortbench.engine.weighing import weights_of
 from cohortbench.errors import UserError
-from cohortbench.methods.folds import assign_folds, most_folds
+from cohortbench.methods.folds import assign_folds
 from cohortbench.metrics.censoring import Weights
-from cohortbench.outcomes import outlasted
+from cohortbench.outcomes import outlasted, rarer_count
 
 
 @dataclass(frozen=True, eq=False)
@@ -237,7 +237,7 @@ class _Splitter:
         return assign_folds(self._strata[rows] * self.by.stratify, self.cohort.groups_of(rows), folds, random)
 
     def _most_folds(self, rows: Ints) -> int:
-        return most_folds(self._strata[rows], self.cohort.groups_of(rows))
+        return rarer_count(self._strata[rows], self.cohort.groups_of(rows))
 
     def _in_partition(self, code: int) -> Ints:
         assert self.cohort.partition is not None

@@ -6,6 +6,7 @@ from cohortbench.arrays import Ints
 from cohortbench.methods.base import Skip
 from cohortbench.methods.sharing import note, shared
 from cohortbench.methods.table import Table
+from cohortbench.outcomes import rarer_count
 
 
 def stratified_folds(y: Ints, folds: int, random: np.random.RandomState) -> Ints:
@@ -50,17 +51,10 @@ def one_row_each(groups: Ints | None, rows: int) -> Ints:
     return np.sort(order[np.unique(groups[order], return_index=True)[1]])
 
 
-def most_folds(y: Ints, groups: Ints | None) -> int:
-    """The largest number of folds in which each can hold both outcomes."""
-    if groups is None:
-        return int(min((y == 1).sum(), (y == 0).sum()))
-    return min(len(np.unique(groups[y == outcome])) for outcome in (0, 1))
-
-
 @shared
 def inner_folds(train: Table, folds: int) -> tuple[tuple[Ints, Ints], ...]:
     """(training rows, held-out rows) per fold: stratified, by group, and fewer where events are few."""
-    possible = most_folds(train.outcome.strata, train.groups)
+    possible = rarer_count(train.outcome.strata, train.groups)
     if possible < 2:
         raise Skip("An inner loop needs at least 2 patients with each outcome in every training split.")
     if possible < folds:

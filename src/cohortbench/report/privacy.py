@@ -11,7 +11,7 @@ from typing import Any
 
 from cohortbench.analysis.answers import OverTime, Recommended, Rival, Rivals, SetScore, Winner
 from cohortbench.analysis.groups import RiskGroup
-from cohortbench.analysis.performance import Count, Performance
+from cohortbench.analysis.performance import ByOutcome, Count, Performance
 from cohortbench.analysis.results import Comparison
 from cohortbench.analysis.verdict import Verdict
 from cohortbench.limits import FEWEST_SHOWN
@@ -72,7 +72,7 @@ class Mask:
 
     def set_scores(self, sets: Sequence[SetScore]) -> tuple[SetScore, ...]:
         # An AUC that is absent, or a fraction of a few pairs, tells how few had one outcome.
-        few = (min(int(each.events), int(each.rows) - int(each.events)) < FEWEST_SHOWN for each in sets)
+        few = (min(_sides(int(each.rows), int(each.events), each.by_outcome)) < FEWEST_SHOWN for each in sets)
         return tuple(
             replace(each, auc=None, score=None) if small and len(sets) > 1 else _coarse(each, "auc", "score")
             for each, small in zip(self._without(sets), few, strict=True)
@@ -81,12 +81,13 @@ class Mask:
     def _without(self, sets: Sequence[Any], **telling: None) -> tuple[Any, ...]:
         """A set whose counts are masked also loses the figures that would tell them."""
         return tuple(
-            replace(each, **shown, **(telling if has_masked(shown.values()) else {}))
+            replace(each, by_outcome=None, **shown, **(telling if has_masked(shown.values()) else {}))
             for each, shown in zip(sets, self._counts(sets), strict=True)
         )
 
     def _counts(self, sets: Sequence[Any]) -> list[dict[str, Any]]:
-        shown = masked_groups([(each.rows, each.events) for each in sets], (self.rows, self.events), False)
+        groups = [(each.rows, each.events, each.by_outcome) for each in sets]
+        shown = masked_groups(groups, (self.rows, self.events))
         return [{"rows": rows, "events": events} for rows, events in shown]
 
 
@@ -118,8 +119,8 @@ def over_time_shown(over_time: OverTime | None, groups: Sequence[RiskGroup]) -> 
 def _with_counts(rival: Rival, rows: Count, events: Count) -> Rival:
     """How many patients a score can rate tells nobody's outcome, while the events among them are hidden."""
     if isinstance(rows, str) and int(rival.rows) >= FEWEST_SHOWN:
-        return replace(rival, events=MASKED)
-    return replace(rival, rows=rows, events=events)
+        rows, events = rival.rows, MASKED
+    return replace(rival, rows=rows, events=events, by_outcome=None)
 
 
 def has_masked(counts: Iterable[Count]) -> bool:
@@ -159,15 +160,25 @@ def with_share(count: Count, total: int) -> str:
     return f"{count:,} ({count / total:.0%})" if total else f"{count:,}"
 
 
+def _sides(rows: int, events: int, by_outcome: ByOutcome) -> tuple[int, ...]:
+    """The rows with the event and without. A count is as small as its patients are few."""
+    counts = events, rows - events
+    return tuple(
+        patients if patients < FEWEST_SHOWN else count
+        for count, patients in zip(counts, by_outcome or counts, strict=True)
+    )
+
+
 def masked_groups(
-    groups: Iterable[tuple[int, int]], whole: tuple[int, int], public: bool
+    groups: Sequence[tuple[int, int, ByOutcome]], whole: tuple[int, int]
 ) -> list[tuple[Count, Count]]:
     """The (rows, events) of groups within a known `whole`. Patients in no group are one more, unlisted."""
-    counts = [(events, rows - events) for rows, events in groups]
-    rest = whole[1] - sum(each[0] for each in counts), whole[0] - whole[1] - sum(each[1] for each in counts)
+    counts = [_sides(*each) for each in groups]
+    other_rows, other_events = (whole[at] - sum(each[:2][at] for each in groups) for at in (0, 1))
+    rest = _sides(other_rows, other_events, None)
     if not any(rest) and len(counts) == 1:
         return [whole]
-    table = masked_table([*counts, rest] if any(rest) else counts, public)
+    table = masked_table([*counts, rest] if any(rest) else counts)
     # Another table may give a group's size, with which its events would tell its few others.
     shown = table[: len(counts)]
     return [
