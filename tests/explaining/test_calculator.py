@@ -5,7 +5,6 @@ import re
 import pandas as pd
 import pytest
 
-from cohortbench.cohorts.cohort import OTHER
 from cohortbench.cohorts.values import spelt
 from cohortbench.commands.fit import fit_and_save
 from cohortbench.methods.imputation import draws
@@ -76,16 +75,26 @@ def test_blanks_that_are_linked_to_no_other_column_agree_too(visit, tmp_path, mo
     assert_agrees(visit, Explained.of(tmp_path, *EQUATIONS["additive"], patients(400)), NEW)
 
 
-def test_a_level_that_training_lacked_is_unknown(visit, tmp_path):
+def test_a_level_of_test_rows_alone_is_not_offered(visit, tmp_path):
     frame = patients().assign(later=lambda rows: (rows[WARD] == WARDS[2]) | (rows.index % 5 == 0))
     study = {"classifiers": ["additive"], "validation": {"rows": {"column": "later", "test": [True]}}}
     plan = compute(config_of(tmp_path, study, {}, frame), tmp_path)
     fit_and_save(plan, None, None, None, tmp_path / "my.model")
     model, page = Explained(tmp_path), visit(Explained(tmp_path).files / "calculator.html")
-    assert_agrees(visit, model, NEW.replace(WARDS[2], OTHER))
+    offered = page.get_by_label(WARD).locator("option").all_text_contents()
+    assert set(offered) == {"Unknown", *WARDS} - {WARDS[2]}
+    assert_agrees(visit, model, NEW)
+
+
+def test_a_level_that_training_lacked_is_unknown(visit, tmp_path):
+    frame = patients().assign(site=lambda rows: (rows.index % 2).where(rows[WARD] != WARDS[2]))
+    study = {"classifiers": ["additive"], "validation": {"site": "site"}}
+    model = Explained.of(tmp_path, study, {}, frame)
+    assert_agrees(visit, model, NEW)
+    page = visit(model.files / "calculator.html")
     page.get_by_label(AGE).fill("70")
     unknown = page.get_attribute("#risk", "data-risk")
-    page.get_by_label(WARD).select_option(OTHER)
+    page.get_by_label(WARD).select_option(WARDS[2])
     assert page.get_attribute("#risk", "data-risk") == unknown
     assert page.get_by_text("fitted to no such patient").is_visible()
 
