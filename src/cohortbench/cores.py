@@ -33,3 +33,7 @@ def usable_bytes() -> int:
 def use_one_thread() -> None:
     """Call before NumPy is imported. Cores go to workers, and results do not depend on how sums are split."""
     os.environ.update({f"{library}_THREADS": "1" for library in THREAD_LIMITS})
+    if hasattr(os, "sched_getaffinity"):
+        # One place of all our cores binds nothing. Without it, OpenMP asks the system for them dozens of
+        # times for each of XGBoost's trees, which is a tenth of a small fit.
+        os.environ["OMP_PLACES"] = "{" + ",".join(map(str, sorted(os.sched_getaffinity(0)))) + "}"

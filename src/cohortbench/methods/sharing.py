@@ -62,11 +62,6 @@ def sharing(memo: Memo | None) -> Iterator[None]:
         _memo.reset(token)
 
 
-def is_sharing() -> bool:
-    """Whether results are being kept, and so are worth making small."""
-    return _memo.get() is not None
-
-
 @contextmanager
 def logging_fits() -> Iterator[FitLog]:
     """Collect notes and CPU time. An enclosing log gets the notes and the reused time too."""

@@ -11,7 +11,6 @@ from cohortbench.methods.base import Classifier, Model, Prepared, Transform
 from cohortbench.methods.classifiers.xgboost_library import Booster, Rows
 from cohortbench.methods.coded import kept_as_codes
 from cohortbench.methods.encoding import encode
-from cohortbench.methods.sharing import is_sharing
 from cohortbench.methods.table import Table
 from cohortbench.specs.declare import Ability
 
@@ -97,11 +96,8 @@ class XGBoost(Classifier):
         }
         booster = Booster(settings, rows)
         booster.boost(rows, range(self.rounds))
-        if is_sharing():
-            booster.forget_rows()
-        return Boosted(
-            booster, 20_000 + self.rounds * (1000 + 100 * min(2**self.depth, len(z) // 20)), levels
-        )
+        nbytes = 20_000 + self.rounds * (1000 + 100 * min(2**self.depth, len(z) // 20))
+        return Boosted(booster.first(self.rounds), nbytes, levels)
 
 
 def _thinned(z: Floats, levels: Ints | None) -> Thinned | None:

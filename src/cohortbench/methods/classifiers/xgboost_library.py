@@ -150,10 +150,6 @@ class Booster:
         """For rows that the booster was made with, only the latest trees need computing."""
         return self._predicted("XGBoosterPredictFromDMatrix", rows.handle, (_PREDICTION % margin).encode())
 
-    def forget_rows(self) -> None:
-        """Training leaves the rows and megabytes of histograms in the booster. Freeing them costs 2 ms."""
-        _call("XGBoosterReset", self.handle)
-
     def predict(self, x: Floats, margin: bool = False) -> Floats:
         if not len(x):
             return np.empty(0)
