@@ -5,7 +5,8 @@
 # Jobs run in Snakemake's own interpreter, whose library versions are in the cells' keys, so no rule has an
 # environment. A study's files are `update`d, since Snakemake would otherwise delete them before their job.
 
-from cohortbench.workflow.rules import SHELL, Rules
+from cohortbench.workflow.launcher import LAUNCHER
+from cohortbench.workflow.rules import Rules
 
 asked = Rules(workflow)
 receipts = asked.run
@@ -45,10 +46,8 @@ rule download:
     log:
         asked.log("download-{cohort}"),
     localrule: True
-    params:
-        command=asked.command("download"),
     run:
-        shell(SHELL)
+        LAUNCHER.run("download", output.receipt, threads, log[0])
 
 
 rule check:
@@ -59,10 +58,8 @@ rule check:
     log:
         asked.log(receipts.check),
     localrule: True
-    params:
-        command=asked.command("check"),
     run:
-        shell(SHELL)
+        LAUNCHER.run("check", output.receipt, threads, log[0])
 
 
 rule cells:
@@ -76,10 +73,8 @@ rule cells:
     resources:
         mem_mb=asked.memory,
         runtime=asked.minutes,
-    params:
-        command=asked.command("cells"),
     run:
-        shell(SHELL)
+        LAUNCHER.run("cells", output.receipt, threads, log[0])
 
 
 rule model:
@@ -92,10 +87,8 @@ rule model:
     resources:
         mem_mb=asked.model_memory,
         runtime=asked.model_minutes,
-    params:
-        command=asked.command("model"),
     run:
-        shell(SHELL)
+        LAUNCHER.run("model", output.receipt, threads, log[0])
 
 
 for number, study in enumerate(receipts.scores, 1):
@@ -111,10 +104,8 @@ for number, study in enumerate(receipts.scores, 1):
         log:
             asked.log(receipts.scores[study]),
         localrule: True
-        params:
-            command=asked.command("scores"),
         run:
-            shell(SHELL)
+            LAUNCHER.run("scores", output.receipt, threads, log[0])
 
     rule:
         name:
@@ -131,10 +122,8 @@ for number, study in enumerate(receipts.scores, 1):
         log:
             asked.log(receipts.reports[study]),
         localrule: True
-        params:
-            command=asked.command("report"),
         run:
-            shell(SHELL)
+            LAUNCHER.run("report", output.receipt, threads, log[0])
 
 
 for goal, tables in {"scores": [], "all": receipts.reports.values()}.items():
@@ -149,7 +138,5 @@ for goal, tables in {"scores": [], "all": receipts.reports.values()}.items():
         log:
             asked.log(receipts.endings[goal]),
         localrule: True
-        params:
-            command=asked.command("finish"),
         run:
-            shell(SHELL)
+            LAUNCHER.run("finish", output.receipt, threads, log[0])

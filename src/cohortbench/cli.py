@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that --help answers at once."""
 
+import gc
 import io
 import sys
 from enum import StrEnum
@@ -8,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from cohortbench.cores import use_one_thread
+from cohortbench.cores import collect_seldom, use_one_thread
 from cohortbench.errors import UserError
 
 app = typer.Typer(
@@ -242,7 +243,10 @@ def prune(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a column name's accents
+    collect_seldom()
     try:
         app()
     except (UserError, OSError) as error:
         sys.exit(str(error))
+    finally:
+        gc.freeze()  # spares the exit a walk through all that the libraries hold

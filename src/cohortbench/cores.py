@@ -1,5 +1,6 @@
 """How much of the machine this process may use. Libraries are imported on use, as many runs never ask."""
 
+import gc
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -28,6 +29,11 @@ def usable_bytes() -> int:
     with suppress(OSError, ValueError):  # there is no container, or it has no limit
         return min(int(Path("/sys/fs/cgroup/memory.max").read_text()), psutil.virtual_memory().total)
     return int(psutil.virtual_memory().total)
+
+
+def collect_seldom() -> None:
+    """Looking for garbage during imports finds nothing, and costs a fifth of their time."""
+    gc.set_threshold(100_000)
 
 
 def use_one_thread() -> None:

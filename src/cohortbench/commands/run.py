@@ -12,6 +12,7 @@ from cohortbench.config.yaml_file import read_config
 from cohortbench.errors import UserError
 from cohortbench.home import HOME, here_or_bundled
 from cohortbench.workflow.interrupts import stop_plainly_on_interrupt
+from cohortbench.workflow.launcher import LAUNCHER
 
 SETS_CORES = ("-c", "--cores", "-j", "--jobs", "--executor")
 
@@ -25,6 +26,7 @@ def launch(arguments: list[str]) -> NoReturn:
             f"Cannot write to {Path.cwd()}, where a run keeps its log. Start it from another folder."
         )
     stop_plainly_on_interrupt()
+    LAUNCHER.start()
     from snakemake.cli import args_to_api, parse_args  # its Python API would load no profile
     from snakemake.exceptions import format_exception_to_string
 

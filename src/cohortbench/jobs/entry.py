@@ -1,6 +1,5 @@
 """Starting and ending the process of a job."""
 
-import gc
 import os
 import sys
 import traceback
@@ -8,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from cohortbench.cores import use_one_thread
+from cohortbench.cores import collect_seldom, use_one_thread
 from cohortbench.errors import UserError
 from cohortbench.progress import DONE, FAILED, say
 from cohortbench.store.records import DamagedError
@@ -18,7 +17,7 @@ from cohortbench.workflow.run import Run, thaw
 def start(job: Callable[[Run, str], None]) -> NoReturn:
     """Run a job from its script, whose arguments are the receipt to write and the threads to use."""
     use_one_thread()
-    gc.set_threshold(100_000)  # collecting during imports finds nothing and costs a fifth of their time
+    collect_seldom()
     receipt = Path(sys.argv[1]).absolute()
     try:
         job(thaw(receipt.parents[2]), receipt.stem)

@@ -21,3 +21,8 @@ def vector_kernel(function: Function) -> Function:
 def _compiled(function: Function, fastmath: bool | set[str]) -> Function:
     options: dict[str, Any] = {"fastmath": fastmath, "error_model": "numpy", "no_cfunc_wrapper": True}
     return cast(Function, cached(function, options))
+
+
+@kernel
+def start_numba() -> None:
+    """A process's first kernel takes 0.3 s to load, whichever it is. Forks made after this one are spared."""

@@ -3,7 +3,6 @@
 import gc
 import math
 import os
-import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,7 +13,6 @@ from typing import Any, ClassVar
 from snakemake.settings.enums import Quietness
 
 from cohortbench.errors import UserError
-from cohortbench.home import HOME
 from cohortbench.plan import costs
 from cohortbench.plan.batches import Batch
 from cohortbench.plan.cells import Cell
@@ -25,6 +23,7 @@ from cohortbench.store.lock import lock
 from cohortbench.store.receipts import receipt_path
 from cohortbench.workflow.folders import owner_of, refuse_clashes
 from cohortbench.workflow.interrupts import leave_interrupts_to_snakemake, stop_plainly_on_interrupt
+from cohortbench.workflow.launcher import LAUNCHER
 from cohortbench.workflow.listening import Listener, wants_detail
 from cohortbench.workflow.narration import Narrator
 from cohortbench.workflow.run import Run, freeze, schedule, thaw
@@ -32,14 +31,13 @@ from cohortbench.workflow.screens import Screen, local_screen
 from cohortbench.workflow.slurm import poll_steadily
 
 CLUSTER_THREADS = 2  # fits any node; --set-threads cells=N asks for more
-# The same for every rule. The script's first argument is the receipt that it is to write.
-SHELL = "{params.command:q} {output.receipt:q} {threads} > {log:q} 2>&1"
 
 
 class Rules:
     screen: ClassVar[Screen | None] = None  # set by a program that shows the run elsewhere
 
     def __init__(self, workflow: Any) -> None:
+        LAUNCHER.start()
         gc.freeze()  # of Snakemake's imports, which the collector would walk while planning and again at exit
         self._workflow = workflow
         self._lock: object = None
@@ -77,13 +75,15 @@ class Rules:
             self._claim()
             # A forced job would otherwise find its cells present, and compute nothing.
             freeze(run := replace(self.run, forced=asked.forceall or "cells" in asked.forcerun))
-            jobs = self._workflow.dag.needrun_jobs()
+            jobs = list(self._workflow.dag.needrun_jobs())
             self._narrator.begin(run, [Path(job.log[0]).stem for job in jobs if job.log])
         if self._workflow.non_local_exec:
             poll_steadily()
             leave_interrupts_to_snakemake()
         else:
             stop_plainly_on_interrupt()
+            targets = [each.spec.target for each in self.run.plan.methods if not each.is_own]
+            LAUNCHER.expect({job.rule.name.partition("_")[0] for job in jobs}, targets)
 
     def end(self) -> None:
         """The scheduler leaves timers running, for which Python would wait a second before it exits."""
@@ -116,10 +116,6 @@ class Rules:
 
     def log(self, name: str) -> str:
         return str(self._results / LOGS / f"{name}.log")
-
-    def command(self, script: str) -> list[str]:
-        # -P keeps scripts/ off the import path, where it could hide a user's module.
-        return [sys.executable, "-P", str(HOME / "scripts" / f"{script}.py")]
 
     def threads(self, wildcards: Any) -> int:
         """A batch spreads itself over all the cores of this machine."""
