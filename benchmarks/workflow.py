@@ -60,7 +60,7 @@ def simulated(plan: Plan, cores: int) -> tuple[float, float]:
             tasks += [Task((len(seconds),), training) for training in range(trainings)]
             seconds.append(max(record["cpu_seconds"] or 0 for record in records) / outer)
         queues, clocks, end = Queues(tasks, cores), [(0.0, worker) for worker in range(cores)], 0.0
-        while task := queues.take(clocks[0][1], may_steal=True):
+        while task := queues.take(clocks[0][1], idle=True):
             now, worker = clocks[0]
             heapq.heapreplace(clocks, (done := now + seconds[task.cells[0]], worker))
             busy, end = busy + done - now, max(end, done)

@@ -83,6 +83,15 @@ def test_a_cell_past_its_time_limit_is_stopped(tmp_path, monkeypatch):
 
 def test_a_worker_keeps_to_its_own_training_sets_until_it_runs_out():
     queues = Queues([Task((cell,), training) for cell in range(2) for training in range(3)], workers=2)
-    assert [queues.take(1, may_steal=False) for _ in range(3)] == [((0,), 1), ((1,), 1), None]
-    assert queues.take(1, may_steal=True) == ((1,), 2)
-    assert queues.take(0, may_steal=True) == ((0,), 0)
+    assert [queues.take(1, idle=False) for _ in range(3)] == [Task((0,), 1), Task((1,), 1), None]
+    assert queues.take(1, idle=True) == Task((1,), 2)
+    assert queues.take(0, idle=True) == Task((0,), 0)
+
+
+def test_idle_workers_first_try_different_methods():
+    tasks = [Task((cell,), training, cell != 1) for cell in range(4) for training in range(4)]
+    queues = Queues(tasks, workers=2)
+    taken = [queues.take(*each) for each in [(0, True), (0, False), (1, True), (0, True), (0, False)]]
+    assert [task and task[:2] for task in taken] == [((0,), 0), None, ((2,), 1), ((3,), 0), ((0,), 2)]
+    rest = list(iter(lambda: queues.take(1, idle=True), None))
+    assert sorted([*filter(None, taken), *rest]) == tasks

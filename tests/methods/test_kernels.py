@@ -17,7 +17,10 @@ def twice(value):
 def four_times(value):
     return twice(twice(value))
 """
-CALL = "from sums import four_times as f; print(*[f(v) for v in {}], sum(f.stats.cache_hits.values()))"
+CALL = """
+from sums import four_times
+print(*map(four_times, {}), sum(four_times.__wrapped__.stats.cache_hits.values()))
+"""
 
 
 def start(folder, values, **variables):

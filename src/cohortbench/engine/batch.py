@@ -101,10 +101,13 @@ def measure_cells(records: Mapping[Cell, Record]) -> None:
 
 def tasks_of(started: Sequence[_Progress]) -> list[Task]:
     """Cells outermost, so that they finish one after another."""
-    tasks = []
+    tasks, seen = [], set[tuple[str, str]]()
     for _, members in groupby(range(len(started)), lambda at: _family(started[at])):
         family = tuple(members)
-        tasks += [Task(family, training) for training in sorted(started[family[0]].due)]
+        choices = (choice for at in family for choice in started[at].cell.choices)
+        methods = {(each.axis, each.name) for choice in choices for each in choice.family()}
+        new, seen = not methods <= seen, seen | methods
+        tasks += [Task(family, training, new) for training in sorted(started[family[0]].due)]
     return tasks
 
 

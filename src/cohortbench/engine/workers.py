@@ -93,7 +93,7 @@ def run_tasks(
 
 def _supply(worker: _Worker, at: int, queues: Queues, wanted: Callable[[int, int], bool]) -> None:
     """Keep a step in reserve, so that the worker does not idle while the parent writes a cell."""
-    while len(worker.steps) < 3 and (task := queues.take(at, may_steal=not worker.steps)):
+    while len(worker.steps) < 3 and (task := queues.take(at, idle=not worker.steps)):
         if steps := [(cell, task.training) for cell in task.cells if wanted(cell, task.training)]:
             worker.send(steps)
 

@@ -10,7 +10,6 @@ import numba
 from cohortbench.locks import acquired
 
 PATIENCE = 300  # seconds; no file takes a tenth of that to compile
-_holding: set[Path] = set()
 
 
 def cached(function: Callable[..., Any], options: dict[str, Any]) -> Any:
@@ -26,8 +25,6 @@ def cached(function: Callable[..., Any], options: dict[str, Any]) -> Any:
     path = Path(dispatcher.stats.cache_path) / f"{function.__module__}.lock"
 
     def locked(signature: Any) -> Any:
-        if path in _holding:  # for the kernel that calls this one
-            return compile_(signature)
         lock = None
         with suppress(OSError):
             lock = acquired(path, PATIENCE)
@@ -37,11 +34,9 @@ def cached(function: Callable[..., Any], options: dict[str, Any]) -> Any:
             [compiled] = unsaved.overloads.values()
             dispatcher.add_overload(compiled)
             return compiled.entry_point
-        _holding.add(path)
         try:
             return compile_(signature)
         finally:
-            _holding.discard(path)
             lock.release()
 
     dispatcher.compile = locked

@@ -1,7 +1,10 @@
 """Compiling loops with Numba, cached on disk."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any, TypeVar, cast
+
+from numba.extending import overload
 
 from cohortbench.methods.kernel_cache import cached
 
@@ -19,8 +22,16 @@ def vector_kernel(function: Function) -> Function:
 
 
 def _compiled(function: Function, fastmath: bool | set[str]) -> Function:
-    options: dict[str, Any] = {"fastmath": fastmath, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return cast(Function, cached(function, options))
+    """Called by another kernel, it is compiled without an entry from Python or a cache file of its own."""
+    options: Any = {"fastmath": fastmath, "error_model": "numpy", "no_cfunc_wrapper": True}
+    from_python = cached(function, options)
+
+    @wraps(from_python, updated=())
+    def either(*arguments: Any) -> Any:
+        return from_python(*arguments)
+
+    overload(either, jit_options=options, strict=False)(lambda *_: function)
+    return cast(Function, either)
 
 
 @kernel

@@ -39,39 +39,39 @@ def grow(table: Ranked, weights: Weights, tries: int, depth: int | None, leaf: i
     roots = np.zeros(len(weights) + 1, int64)
     limits = tries, min(depth or size, size), min(leaf, MOST_WEIGHT)
     rows = np.concatenate([np.empty(size, uint32), table.listed])
-    data = table.ranks, table.values, table.spans, table.lists + size, table.y
-    _grow_all(data, rows, weights, limits, seed, nodes, roots)
+    data = table.ranks, table.values, table.lists + size, table.y
+    columns = np.stack([np.arange(len(table.spans)), table.spans, table.spans])
+    by_row = np.empty(size, uint32), np.empty(size, int64), np.empty(size, int64)
+    tally, pending = np.zeros((6, table.values.shape[1] + 1), int64), np.empty((limits[1] + 1, 4), int64)
+    _grow_all(data, rows, weights, limits, seed, nodes, roots, (*by_row, tally, pending, columns))
     (column, value, left), made = nodes, roots[-1]
     return Trees(roots[:-1], column[:made].copy(), value[:made].copy(), left[:made].copy())
 
 
 @kernel
 def _grow_all(
-    data: tuple[Array, Floats, Ints, Ints, Ints],
+    data: tuple[Array, Floats, Ints, Ints],
     rows: Array,
     weights: Weights,
     limits: tuple[int, int, int],
     seed: int,
     nodes: tuple[Array, Floats, Array],
     roots: Ints,
+    scratch: tuple[Array, Ints, Ints, Ints, Ints, Ints],  # made outside, where that needs no compiling
 ) -> None:
     """Depth first and left first. A node owns a stretch of `rows`, and only its rows have any `mass`."""
-    ranks, values, spans, lists, y = data
+    ranks, values, lists, y = data
     tries, deepest, leaf = limits
     split_on, value, left = nodes
-    width, size = ranks.shape
-    spare, mass, masses = np.empty(size, uint32), np.empty(size, int64), np.empty(size, int64)
-    tally, pending = np.zeros((6, values.shape[1] + 1), int64), np.empty((deepest + 1, 4), int64)
-    columns, state = np.empty((3, width), int64), uint64(seed)
-    for each in range(width):
-        columns[_SHUFFLED, each], columns[_SPAN, each] = each, spans[each]
+    spare, mass, masses, tally, pending, columns = scratch
+    state = uint64(seed)
     for tree in range(len(weights)):
         root = node = roots[tree]
         end, total = _fill(weights, tree, y, rows, mass, masses)
-        # Given a bare 0, Numba would compile each callee a second time.
-        start = waiting = depth = 0 * tree
-        made = start + 1
-        columns[_CONSTANT_BEFORE, :] = 0
+        start = waiting = depth = 0
+        made = 1
+        for each in range(len(ranks)):
+            columns[_CONSTANT_BEFORE, each] = 0
         while True:
             events, weight = total >> 32, total & _LOW
             if 0 < events < weight and depth < deepest and weight >= 2 * leaf:

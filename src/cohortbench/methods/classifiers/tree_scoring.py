@@ -47,7 +47,9 @@ class Trees(Model):
     def summed(self, x: Floats, asked: Flags) -> Floats:
         """Each row's sum over the trees that are `asked` about it (trees by rows, or one line for all)."""
         sums = np.zeros(len(x))
-        _add_leaves(self.nodes, np.ascontiguousarray(x, dtype=np.float64), asked, sums)
+        size = max(_LEAST_BLOCK, _BLOCK_CELLS // x.shape[1])
+        rows, leaves = np.zeros(size + 4, uint32), np.empty(size + 4)
+        _add_leaves(self.nodes, np.ascontiguousarray(x, dtype=np.float64), asked, rows, leaves, sums)
         return sums
 
     def permutation_losses(
@@ -61,12 +63,10 @@ class Trees(Model):
 
 
 @kernel
-def _add_leaves(nodes: Nodes, x: Floats, asked: Flags, sums: Floats) -> None:
+def _add_leaves(nodes: Nodes, x: Floats, asked: Flags, rows: Array, leaves: Floats, sums: Floats) -> None:
     """Four rows descend side by side: the processor overlaps their steps, and guesses one exit for all."""
     roots, column, value, left = nodes
-    size = max(_LEAST_BLOCK, _BLOCK_CELLS // x.shape[1])
-    rows, leaves = np.empty(size + 4, uint32), np.empty(size + 4)
-    rows[:] = 0  # np.zeros would take as long to compile as the rest
+    size = len(rows) - 4
     for first in range(0, len(x), size):
         for tree, root in enumerate(roots):
             count = _list_rows(asked, min(tree, len(asked) - 1), first, min(first + size, len(x)), rows)
