@@ -9,6 +9,7 @@ run: .venv/ready
 	$(BIN)/snakemake --cores $(CORES)
 
 test: lint
+	$(BIN)/python -m compileall -q src  # many tests start a process, which may be told to keep no bytecode
 	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: .venv/ready-to-test

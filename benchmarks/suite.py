@@ -57,11 +57,13 @@ def chart_totals(folder: Path) -> np.ndarray:
 
 
 def pycaret_seconds(development: pd.DataFrame, python: str) -> float:
-    """With one thread in each of its two workers, without which it takes several times as long."""
+    """With one thread in each of its two workers, without which LightGBM makes it several times as slow."""
     with tempfile.TemporaryDirectory() as folder:
         development.to_csv(Path(folder) / "patients.csv", index=False)
         script = str(Path(__file__).with_name("rival_pycaret.py").absolute())
-        return timed(["env", "OMP_NUM_THREADS=1", python, script, "patients.csv"], Path(folder)).seconds
+        return timed(
+            ["env", "OMP_NUM_THREADS=1", "OMP_THREAD_LIMIT=1", python, script, "patients.csv"], Path(folder)
+        ).seconds
 
 
 def measured(file: Path) -> dict:

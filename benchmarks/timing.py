@@ -89,9 +89,13 @@ def timed(command: list[str], folder: Path, memory: bool = False) -> Timed:
 
 
 def _largest_job(process: psutil.Process) -> float:
-    """Pages that forked workers share are counted once."""
+    """With its workers and the parent that it was forked from. Pages that they share are counted once."""
     try:
-        jobs = [[job, *job.children(recursive=True)] for job in process.children()] or [[process]]
+        jobs = [
+            [parent, job, *job.children(recursive=True)]
+            for parent in process.children()
+            for job in parent.children()
+        ] or [[process]]
         return max(sum(each.memory_full_info().pss for each in job) for job in jobs)
     except psutil.Error:
         return 0.0
