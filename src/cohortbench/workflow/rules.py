@@ -37,7 +37,8 @@ class Rules:
     screen: ClassVar[Screen | None] = None  # set by a program that shows the run elsewhere
 
     def __init__(self, workflow: Any) -> None:
-        LAUNCHER.start()
+        if workflow.is_main_process:  # on a cluster, not every Snakemake that reads the rules runs a job
+            LAUNCHER.start()
         gc.freeze()  # of Snakemake's imports, which the collector would walk while planning and again at exit
         self._workflow = workflow
         self._lock: object = None
