@@ -67,6 +67,6 @@ if __name__ == "__main__":
         for command, arguments in COMMANDS.items():
             times = [seconds(folder, arguments) for _ in range(REPEATS)]
             wall, cpu = map(statistics.median, zip(*times, strict=True))
-            rows.append([command, wall, cpu, TARGET, "met" if cpu < TARGET else "missed"])
+            rows.append([command, wall, cpu, TARGET, "met" if wall < TARGET else "missed"])
     headings = ["Command", "Seconds", "CPU seconds", "Target", ""]
     print(machine(), tabulate(rows, headings, "pipe", floatfmt=".1f"), sep="\n\n")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from cohortbench.commands.predict import predict_file
-from cohortbench.models import final, reasons
+from cohortbench.models import final, predicting, reasons
 from tests.explaining.models import AGE, LABEL, PREDICTORS, Explained, patients
 from tests.support import FIXTURES
 
@@ -63,10 +63,13 @@ def test_so_has_one_of_format_1(name, tmp_path):
     assert (said == reasons.NO_REASON).all() if name == "majority" else said.str.startswith("Raised by").any()
 
 
-def test_blocks_of_rows_change_nothing(explained, monkeypatch):
-    model = explained("additive")
+@pytest.mark.parametrize("kind", ["additive", "blend"])
+def test_blocks_of_rows_and_threads_change_nothing(kind, explained, monkeypatch):
+    model = explained(kind)
     whole = model.predicted(NEW)
-    for module in (final, reasons):
+    monkeypatch.setattr(final, "BLOCK_ROWS", 2)
+    monkeypatch.setattr(predicting, "usable_cores", lambda: 4)
+    for module in (final, predicting, reasons):
         monkeypatch.setattr(module, "BLOCK_VALUES", 2 * len(PREDICTORS))
     pd.testing.assert_frame_equal(model.predicted(NEW), whole, check_exact=True)
 

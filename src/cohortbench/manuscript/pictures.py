@@ -1,18 +1,22 @@
 """A figure in the formats that journals ask for, and as the picture that stands for it in Word."""
 
 import io
+import multiprocessing
+from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
 from PIL import Image
 
+from cohortbench.cores import usable_cores
 from cohortbench.report.figures.figure import Figure
 from cohortbench.report.figures.sheet import INCH
 
 DPI = 600
-Image.MAX_IMAGE_PIXELS = (
-    None  # the limit is for strangers' files, and our own largest heat maps can exceed it
-)
+MOST_WORKERS = 4
+# The limit is for strangers' files, and our own largest heat maps can exceed it.
+Image.MAX_IMAGE_PIXELS = None
 
 
 @dataclass(frozen=True)
@@ -32,3 +36,9 @@ class Picture:
         image.reduce(2).save(png := io.BytesIO(), "png", compress_level=3)
         width, height = (side * INCH / DPI for side in image.size)
         return cls(figure.saved("pdf"), tiff.getvalue(), png.getvalue(), width, height)
+
+
+def pictures_of(figures: Iterable[Figure]) -> list[Picture]:
+    """In processes, since matplotlib's settings are global."""
+    with ProcessPoolExecutor(min(usable_cores(), MOST_WORKERS), multiprocessing.get_context("fork")) as pool:
+        return list(pool.map(Picture.of, figures))

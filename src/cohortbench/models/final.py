@@ -1,6 +1,7 @@
 """A cell's pipeline refitted on all rows, for use on new patients."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -23,6 +24,7 @@ from cohortbench.plan.cells import Cell
 
 CALIBRATION_FOLDS = 10
 BLOCK_VALUES = 1 << 19  # scored at once: each row with a blank becomes several
+BLOCK_ROWS = 256  # however wide, since some models pay for each column of a block
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +36,16 @@ class FinalModel(Fitted):
     recalibration: RiskMap | None
     least_risk: float = LEAST_RISK
 
-    def predict(self, x: Floats) -> tuple[Floats, Flags]:
+    def predict(self, x: Floats, threads: int = 1) -> tuple[Floats, Flags]:
         """Risks and classes."""
-        return self.risks(scores := self.scores(x)), scores > self.cut
+        return self.risks(scores := self.scores(x, threads)), scores > self.cut
 
-    def scores(self, x: Floats) -> Floats:
-        blocks = np.array_split(x, min(1 + x.size // BLOCK_VALUES, len(x) or 1))
-        return np.concatenate([self.model.score(block) for block in blocks])
+    def scores(self, x: Floats, threads: int = 1) -> Floats:
+        blocks = np.array_split(x, 1 + min(x.size // BLOCK_VALUES, len(x) // BLOCK_ROWS))
+        if min(threads, len(blocks)) == 1:
+            return np.concatenate([self.model.score(block) for block in blocks])
+        with ThreadPoolExecutor(threads) as pool:
+            return np.concatenate(list(pool.map(self.model.score, blocks)))
 
     def risks(self, scores: Floats) -> Floats:
         risks = scores if self.recalibration is None else self.recalibration.apply(scores)

@@ -11,9 +11,13 @@ from cohortbench.cohorts.readers import read_records
 from cohortbench.cohorts.records import Records
 from cohortbench.config.datasets import Reading
 from cohortbench.config.strict import parse
+from cohortbench.cores import usable_cores
+from cohortbench.models.final import BLOCK_VALUES
 from cohortbench.models.model_file import SavedModel
 from cohortbench.models.reasons import reasons_for
 from cohortbench.words import counted
+
+MOST_THREADS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +52,9 @@ def risks_of(
     scorable = patients.scorable
     risks, classes, why = (np.full(len(scorable), empty, dtype=object) for empty in (None, None, ""))
     if scorable.any():
-        found, is_event = saved.model.predict(x := patients.x if scorable.all() else patients.x[scorable])
+        x = patients.x if scorable.all() else patients.x[scorable]
+        threads = min(usable_cores(), MOST_THREADS) if x.size > BLOCK_VALUES else 1
+        found, is_event = saved.model.predict(x, threads)
         risks[scorable], classes[scorable] = found, is_event.astype(np.int64)
         if reasons:
             why[scorable] = np.array(reasons_for(saved, x, found), dtype=object)

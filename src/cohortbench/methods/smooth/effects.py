@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -34,12 +36,13 @@ class Effects(Model):
     def joined(cls, knots: list[Floats], values: list[Floats], intercept: float) -> Self:
         return cls(np.concatenate(knots), np.concatenate(values), np.cumsum(list(map(len, knots))), intercept)
 
-    def lines(self) -> Iterator[tuple[Floats, Floats]]:
+    @cached_property
+    def lines(self) -> list[tuple[Floats, Floats]]:
         """The knots and values of each column."""
-        return zip(np.split(self.knots, self.ends[:-1]), np.split(self.values, self.ends[:-1]), strict=True)
+        return [(self.knots[start:end], self.values[start:end]) for start, end in pairwise([0, *self.ends])]
 
     def each(self, x: Floats) -> Iterator[Floats]:
-        return (np.interp(column, *line) for column, line in zip(x.T, self.lines(), strict=True))
+        return (np.interp(column, *line) for column, line in zip(x.T, self.lines, strict=True))
 
     def total(self, x: Floats) -> Floats:
         return sum(self.each(x), np.full(len(x), self.intercept))
@@ -49,7 +52,7 @@ class Effects(Model):
 
     def curves(self, given: Sums) -> Sums:
         """`each` written out."""
-        return [column.curve(*line) for column, line in zip(given, self.lines(), strict=True)]
+        return [column.curve(*line) for column, line in zip(given, self.lines, strict=True)]
 
     def formula(self, given: Sums) -> Formula:
         return Formula((Sum.weighted(self.curves(given), [1.0] * len(given), self.intercept),))
