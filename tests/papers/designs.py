@@ -1,5 +1,6 @@
 """Running part of a design, or a smaller copy of it, so that tests can afford it."""
 
+import pickle
 from unittest.mock import patch
 
 from cohortbench.analysis.papers.rerun import reruns
@@ -51,8 +52,8 @@ def smaller(key, part):
 
 
 def exhibits(results):
-    """By name, without the dataset's."""
-    return {each.name.partition("-")[2]: each for each in paper_exhibits(results)}
+    """By name, without the dataset's. They go through a pickle, as on their way to `export`'s workers."""
+    return {each.name.partition("-")[2]: pickle.loads(pickle.dumps(each)) for each in paper_exhibits(results)}
 
 
 def records(table):

@@ -1,5 +1,6 @@
 import io
 import os
+import pickle
 import re
 import subprocess
 import sys
@@ -19,7 +20,7 @@ FORMATS = ("svg", "pdf", "tiff", "png")
 @pytest.mark.parametrize("figure", figures("age"), ids=lambda figure: figure.name)
 def test_a_figure_has_one_size_in_every_format(figure):
     points = [float(each) for each in re.search(r'viewBox="0 0 (\S+) (\S+)"', figure.svg).groups()]
-    pdf = figure.saved("pdf")
+    pdf = pickle.loads(pickle.dumps(figure)).saved("pdf")  # as `export` hands it to a worker
     assert [float(each) for each in re.search(rb"/MediaBox \[ 0 0 (\S+) (\S+)", pdf).groups()] == points
     assert b"/FontFile2" in pdf and b"/Type3" not in pdf
     tiff = Image.open(io.BytesIO(figure.saved("tiff", dpi=600)))
