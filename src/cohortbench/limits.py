@@ -39,3 +39,8 @@ def check_size(file: str, *, size: int = 0, rows: int = 0, columns: int = 0) -> 
             raise ConfigError(
                 f"{file} has {count:,} {unit}, and the limit is {limit:,}. Export fewer rows or columns."
             )
+
+
+def count_to_mask_by(rows: int, patients: int) -> int:
+    """Where patients have several rows, a count is as small as its patients are few."""
+    return patients if patients < FEWEST_SHOWN else rows

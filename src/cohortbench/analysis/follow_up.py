@@ -11,7 +11,7 @@ from cohortbench.analysis.curves import Numbers
 from cohortbench.analysis.groups import risk_groups, weights_within
 from cohortbench.arrays import Floats, Ints
 from cohortbench.cohorts.cohort import Horizon
-from cohortbench.limits import FEWEST_SHOWN
+from cohortbench.limits import FEWEST_SHOWN, count_to_mask_by
 from cohortbench.metrics.concordance import concordance
 from cohortbench.metrics.measures import mean_of_defined
 from cohortbench.outcomes import FollowUp
@@ -70,6 +70,4 @@ def judge_follow_up(
 
 
 def _at_risk(units: Ints) -> int:
-    """Rows, unless they belong to so few patients that the count must be masked."""
-    patients = len(np.unique(units))
-    return patients if patients < FEWEST_SHOWN else len(units)
+    return count_to_mask_by(len(units), len(np.unique(units)))

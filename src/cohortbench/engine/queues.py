@@ -24,18 +24,18 @@ class Queues:
 
     def __init__(self, tasks: Iterable[Task], workers: int) -> None:
         self._queues: list[deque[Task]] = [deque() for _ in range(workers)]
-        self._untried: dict[tuple[int, ...], None] = {}
+        self._untried: set[tuple[int, ...]] = set()
         for task in tasks:
             self._queues[task.training % workers].append(task)
             if task.new_method:
-                self._untried[task.cells] = None
+                self._untried.add(task.cells)
 
     def take(self, worker: int, idle: bool) -> Task | None:
         own = self._queues[worker]
         if self._untried and (trial := next((each for each in own if each.cells in self._untried), None)):
             if not idle:
                 return None
-            del self._untried[trial.cells]
+            self._untried.remove(trial.cells)
             own.remove(trial)
             return trial
         if own:

@@ -14,7 +14,7 @@ from cohortbench.analysis.groups import RiskGroup
 from cohortbench.analysis.performance import ByOutcome, Count, Performance
 from cohortbench.analysis.results import Comparison
 from cohortbench.analysis.verdict import Verdict
-from cohortbench.limits import FEWEST_SHOWN
+from cohortbench.limits import FEWEST_SHOWN, count_to_mask_by
 
 SMALL = f"<{FEWEST_SHOWN}"
 MASKED = "masked"
@@ -161,12 +161,9 @@ def with_share(count: Count, total: int) -> str:
 
 
 def _sides(rows: int, events: int, by_outcome: ByOutcome) -> tuple[int, ...]:
-    """The rows with the event and without. A count is as small as its patients are few."""
+    """The rows with the event and without."""
     counts = events, rows - events
-    return tuple(
-        patients if patients < FEWEST_SHOWN else count
-        for count, patients in zip(counts, by_outcome or counts, strict=True)
-    )
+    return tuple(map(count_to_mask_by, counts, by_outcome or counts))
 
 
 def masked_groups(
@@ -174,7 +171,8 @@ def masked_groups(
 ) -> list[tuple[Count, Count]]:
     """The (rows, events) of groups within a known `whole`. Patients in no group are one more, unlisted."""
     counts = [_sides(*each) for each in groups]
-    other_rows, other_events = (whole[at] - sum(each[:2][at] for each in groups) for at in (0, 1))
+    other_rows = whole[0] - sum(rows for rows, _, _ in groups)
+    other_events = whole[1] - sum(events for _, events, _ in groups)
     rest = _sides(other_rows, other_events, None)
     if not any(rest) and len(counts) == 1:
         return [whole]

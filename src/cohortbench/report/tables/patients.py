@@ -8,7 +8,7 @@ import numpy as np
 
 from cohortbench.arrays import Flags, Floats, Ints
 from cohortbench.cohorts.cohort import OTHER, Categories, Cohort, Column
-from cohortbench.limits import FEWEST_SHOWN
+from cohortbench.limits import FEWEST_SHOWN, count_to_mask_by
 from cohortbench.report.privacy import MASKED, MASKING_NOTE, masked, masked_table, with_share
 from cohortbench.report.tables.table import TextTable, Value
 from cohortbench.report.text.wording import roughly
@@ -70,10 +70,7 @@ def _masking(public: bool) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class _Sides:
-    """The columns of a table.
-
-    Where patients have several rows, a count is as small as its patients are few.
-    """
+    """The columns of a table."""
 
     members: list[Flags]
     groups: Ints | None
@@ -84,13 +81,9 @@ class _Sides:
         return [*(int(each.sum()) for each in self.members), len(self.members[0])]
 
     def count(self, rows: Flags) -> int:
-        if (
-            self.groups is not None
-            and not self.public
-            and (patients := len(set(self.groups[rows].tolist()))) < FEWEST_SHOWN
-        ):
-            return patients
-        return int(rows.sum())
+        if self.groups is None or self.public:
+            return int(rows.sum())
+        return count_to_mask_by(int(rows.sum()), len(set(self.groups[rows].tolist())))
 
     def counts(self, kinds: Iterable[Flags]) -> list[list[str]]:
         table = masked_table(
